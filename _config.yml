@@ -3,7 +3,7 @@ project: Prediction Error
 author: The Prediction Error contributors
 copyright: ""
 
-exclude_patterns: [".*", _build, benchmarks, binder, dist, docs, lib, notebooks, tests, tools]
+exclude_patterns: [".*", _build, apps, benchmarks, binder, dist, docs, lib, notebooks, tests, tools]
 
 execute:
   # Inline execution keeps the kernel alive while a page is read, which {eval} needs.

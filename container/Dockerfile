@@ -2,6 +2,7 @@
 FROM python:3.11-slim
 COPY pyproject.toml README.md LICENSE /root/book/
 COPY lib /root/book/lib
+COPY apps /root/book/apps
 COPY exercises/checks /root/book/exercises/checks
 # Add here any other package that your students may import.
 RUN pip install --no-cache-dir "/root/book[course]"

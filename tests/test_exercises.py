@@ -8,10 +8,15 @@ import numpy as np
 import pytest
 
 from prederr.course.comparisons import agrees
-from prederr.course.release import blank_faults, mistake_faults, solution_faults, text_faults
-from prederr.course.sets import ExerciseSet
-from prederr.course.source import read_blocks, written_questions
-from prederr.course.student_copy import student_text
+from prederr_apps.authoring.release import (
+    blank_faults,
+    mistake_faults,
+    solution_faults,
+    text_faults,
+)
+from prederr_apps.authoring.sets import ExerciseSet
+from prederr_apps.authoring.source import read_blocks, written_questions
+from prederr_apps.authoring.student_copy import student_text
 
 ROOT = Path(__file__).parents[1]
 SOLUTIONS = sorted([*ROOT.glob("solutions/*.md"), *ROOT.glob("examples/*/solutions/*.md")])

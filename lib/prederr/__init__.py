@@ -1,5 +1,8 @@
 """Measure prediction error: the library of the textbook *Prediction Error*."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from prederr import datasets, plots
 from prederr.estimation.bootstrapping import bootstrap
 from prederr.estimation.comparison import compare
@@ -26,9 +29,30 @@ from prederr.simulation.insample import optimism
 from prederr.simulation.populations import Population
 from prederr.simulation.risks import learning_curve, risk
 from prederr.simulation.truth import true_risk
-from prederr.study.checking import CheckedTable, check_table
-from prederr.study.result import Study
-from prederr.study.running import study  # from here on `prederr.study` is the function
+
+if TYPE_CHECKING:
+    from prederr_apps.study.checking import CheckedTable, check_table
+    from prederr_apps.study.result import Study
+    from prederr_apps.study.running import study
+
+# The study is an application built on this library. Its four names load on first use.
+_STUDY_MODULES = {
+    "CheckedTable": "checking",
+    "check_table": "checking",
+    "Study": "result",
+    "study": "running",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _STUDY_MODULES:
+        raise AttributeError(f"module 'prederr' has no attribute {name!r}")
+    return getattr(import_module(f"prederr_apps.study.{_STUDY_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
+
 
 __all__ = [
     "GLM",

@@ -14,8 +14,8 @@ from pathlib import Path
 import jupytext
 import nbformat
 
-from prederr.course.grading.handins import File, HandIn
-from prederr.course.grading.systems import Who
+from prederr_apps.grading.handins import File, HandIn
+from prederr_apps.grading.systems import Who
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "own-set"
 SOLUTIONS = EXAMPLE / "solutions" / "week-one.md"

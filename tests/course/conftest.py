@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from prederr.course.grading.assignment import Assignment
-from prederr.course.grading.batch import Options, grade_class
-from prederr.course.grading.launchers import Sandbox
-from prederr.course.grading.limits import Limits
-from prederr.course.grading.report import report
-from prederr.course.sets import ExerciseSet
+from prederr_apps.authoring.sets import ExerciseSet
+from prederr_apps.grading.assignment import Assignment
+from prederr_apps.grading.batch import Options, grade_class
+from prederr_apps.grading.launchers import Sandbox
+from prederr_apps.grading.limits import Limits
+from prederr_apps.grading.report import report
 from tests.course.cohort import SOLUTIONS, WEEK_TWO, dump, hand_in, notebook
 
 

@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from prederr.cli import main
+from prederr_apps.cli import main
 from tests.course.cohort import (
     SOLUTIONS,
     Case,
@@ -89,7 +89,7 @@ def test_an_interrupted_run_saves_no_wrong_mark_and_resumes(tmp_path):
     students = {"a": Case(cells()), "b": Case(cells(spam=slow))}
     arguments = command(write_zip(students, tmp_path / "class.zip"), tmp_path, "--jobs", "1")
     program = (
-        "import signal, sys; from prederr.cli import main\n"
+        "import signal, sys; from prederr_apps.cli import main\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler); sys.exit(main())"
     )
     with subprocess.Popen([sys.executable, "-c", program, *arguments], process_group=0) as first:

@@ -8,11 +8,11 @@ import zipfile
 
 import pytest
 
-from prederr.cli import main
-from prederr.course.grading.gradescope import results
-from prederr.course.grading.launchers import PACKAGE
-from prederr.course.grading.limits import Limits
-from prederr.course.grading.session import Session
+from prederr_apps.cli import main
+from prederr_apps.grading.gradescope import results
+from prederr_apps.grading.launchers import PACKAGES
+from prederr_apps.grading.limits import Limits
+from prederr_apps.grading.session import Session
 from tests.course.cohort import MSE, SOLUTIONS, cells, dump, notebook
 from tests.course.container import as_root_in_a_container
 
@@ -51,7 +51,7 @@ def test_a_submission_cannot_read_the_solutions_or_write_the_results(
     (tmp_path / "submission" / "blank.ipynb").write_bytes(dump(notebook(cells()[:1])))
 
     # This environment stands in for the one that setup.sh makes, with the zip's own prederr.
-    shown = {sys.prefix: "/opt/prederr", tmp_path / "source" / "prederr": PACKAGE}
+    shown = {sys.prefix: "/opt/prederr"} | {tmp_path / "source" / top.name: top for top in PACKAGES}
     done = as_root_in_a_container(["bash", "source/run_autograder"], tmp_path, "/autograder", shown)
     assert done.returncode == 0, done.stderr
 

@@ -6,8 +6,8 @@ from dataclasses import astuple
 import pytest
 
 from prederr.course.errors import CourseError
-from prederr.course.grading import handins as module
-from prederr.course.grading.handins import Unreadable, find_handins
+from prederr_apps.grading import handins as module
+from prederr_apps.grading.handins import Unreadable, find_handins
 
 
 def zipped(folder, names, method=zipfile.ZIP_STORED):

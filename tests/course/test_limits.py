@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from prederr.course.grading import limits
-from prederr.course.grading.limits import Limits, Meter, Stopped
+from prederr_apps.grading import limits
+from prederr_apps.grading.limits import Limits, Meter, Stopped
 
 
 def seconds_until_stopped(monkeypatch, share, status, memory=0):

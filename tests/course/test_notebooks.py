@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from prederr.course import comparisons, probe
-from prederr.course.cells import effects, statements, without_magics
-from prederr.course.grading.handins import Unreadable
-from prederr.course.grading.notebooks import Cell, Notebook, read_notebook
-from prederr.course.student_copy import FORMAT, PLACEHOLDER
+from prederr_apps.authoring.cells import effects, statements, without_magics
+from prederr_apps.authoring.student_copy import FORMAT, PLACEHOLDER
+from prederr_apps.grading.handins import Unreadable
+from prederr_apps.grading.notebooks import Cell, Notebook, read_notebook
 from tests.course.cohort import cells, dump, notebook
 
 SUFFIXES = [".ipynb", ".md", ".py"]

@@ -7,8 +7,8 @@ import zipfile
 import jupytext
 import pytest
 
-from prederr.cli import main
 from prederr.course.sets import BOOK_CHECKS
+from prederr_apps.cli import main
 from tests.course.cohort import EXAMPLE
 
 SOLUTIONS, CHECKS = "solutions/week-one.md", "exercises/checks/week-one.py"

@@ -12,15 +12,15 @@ import pytest
 from bs4 import BeautifulSoup
 
 from prederr.course.errors import CourseError
-from prederr.course.grading.batch import write_reports
-from prederr.course.grading.marks import read_entries
-from prederr.course.grading.output import publish
-from prederr.course.grading.prose import picture, prose
-from prederr.course.grading.records import Graded
-from prederr.course.grading.report import report
-from prederr.course.grading.scores import Entry
-from prederr.course.grading.systems import Who
 from prederr.course.marking import Verdict
+from prederr_apps.grading.batch import write_reports
+from prederr_apps.grading.marks import read_entries
+from prederr_apps.grading.output import publish
+from prederr_apps.grading.prose import picture, prose
+from prederr_apps.grading.records import Graded
+from prederr_apps.grading.report import report
+from prederr_apps.grading.scores import Entry
+from prederr_apps.grading.systems import Who
 from tests.course.cohort import WEEK_TWO, cells, dump, fill_in, notebook, second_week, table
 
 ESSAY = "1. A spam filter"

@@ -10,9 +10,9 @@ import jupytext
 import pytest
 
 from prederr.course.errors import CourseError
-from prederr.course.grading.assignment import Assignment
-from prederr.course.grading.limits import Limits
-from prederr.course.sets import ExerciseSet
+from prederr_apps.authoring.sets import ExerciseSet
+from prederr_apps.grading.assignment import Assignment
+from prederr_apps.grading.limits import Limits
 from tests.course.cohort import (
     EXAMPLE,
     MSE,

@@ -9,14 +9,15 @@ from threading import Event
 import pytest
 
 from prederr.course.errors import CourseError
-from prederr.course.grading.assignment import Assignment
-from prederr.course.grading.batch import grade_all
-from prederr.course.grading.handins import File, HandIn, find_handins
-from prederr.course.grading.launchers import PACKAGE, Sandbox
-from prederr.course.grading.limits import Limits
-from prederr.course.grading.session import Session
-from prederr.course.grading.systems import Who
-from prederr.course.sets import BOOK_CHECKS, ExerciseSet
+from prederr.course.sets import BOOK_CHECKS
+from prederr_apps.authoring.sets import ExerciseSet
+from prederr_apps.grading.assignment import Assignment
+from prederr_apps.grading.batch import grade_all
+from prederr_apps.grading.handins import File, HandIn, find_handins
+from prederr_apps.grading.launchers import PACKAGES, Sandbox
+from prederr_apps.grading.limits import Limits
+from prederr_apps.grading.session import Session
+from prederr_apps.grading.systems import Who
 from tests.course.cohort import EXAMPLE, MSE, RIGHT, SOLUTIONS, cells, dump, hand_in, notebook
 
 BOOK = sorted((Path(__file__).parents[2] / "solutions").glob("*.md"))
@@ -57,14 +58,14 @@ def test_the_instructors_files_and_variables_are_out_of_sight(sandbox, tmp_path)
 
 
 def test_a_private_folder_is_hidden_even_among_the_libraries(bubblewrap):
-    folder, file = PACKAGE / "course" / "grading" / "templates", PACKAGE / "course" / "cli.py"
+    folder, file = PACKAGES[1] / "grading" / "templates", PACKAGES[1] / "grading" / "cli.py"
     with contextlib.closing(Sandbox(Limits(), [folder, file])) as launcher:
         assert error_of(launcher, f"assert os.listdir({str(folder)!r}) == []") is None
         assert error_of(launcher, f"open({str(file)!r})").startswith("PermissionError")
 
 
 def test_only_the_scratch_folders_can_be_written(sandbox):
-    for folder in [PACKAGE, "/", "/dev", "/door", "/usr/lib"]:
+    for folder in [*PACKAGES, "/", "/dev", "/door", "/usr/lib"]:
         assert error_of(sandbox, f"assert not os.access({str(folder)!r}, os.W_OK)") is None
     assert error_of(sandbox, "open('notes.txt', 'w').write('mine')") is None
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
 import prederr as pe
-from prederr.study.history import LAST, MEAN, SEASON, History
+from prederr_apps.study.history import LAST, MEAN, SEASON, History
 
 
 def series(y, freq="MS", **columns):

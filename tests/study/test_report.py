@@ -8,8 +8,8 @@ import pytest
 from bs4 import BeautifulSoup
 
 import prederr as pe
-from prederr.cli import main
-from prederr.study.wording import number, percent
+from prederr_apps.cli import main
+from prederr_apps.study.wording import number, percent
 
 MARKUP = '<script>alert("x")</script> $a$ {{ 1 }}'
 

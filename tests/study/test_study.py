@@ -13,8 +13,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 import prederr as pe
-from prederr.study import design
-from prederr.study.design import Design, Method, choose
+from prederr_apps.study import design
+from prederr_apps.study.design import Design, Method, choose
 
 
 def awkward(n, rng):

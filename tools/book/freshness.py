@@ -8,7 +8,7 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
 # What a page's output depends on, besides its own text.
-INPUTS = ["lib/**/*", "exercises/checks/**/*", "tools/book/**/*.py", "uv.lock"]
+INPUTS = ["lib/**/*", "apps/**/*", "exercises/checks/**/*", "tools/book/**/*.py", "uv.lock"]
 
 
 def fingerprint(root: Path) -> str:

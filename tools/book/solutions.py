@@ -4,7 +4,7 @@ import re
 
 from sphinx.application import Sphinx
 
-from prederr.course.student_copy import PLACEHOLDER
+from prederr_apps.authoring.student_copy import PLACEHOLDER
 
 MARKER = re.compile(
     r"^[ \t]*#+ *(BEGIN|END) SOLUTION[ \t]*\n|[ \t]+#+ *SOLUTION[ \t]*$", re.M | re.I

@@ -27,7 +27,7 @@ def locate(app: Sphinx, entry: dict[str, str]) -> str | None:
         _, line = inspect.getsourcelines(found)
     except (AttributeError, OSError, TypeError, ValueError):
         return None
-    if not found.__module__.startswith("prederr."):
+    if not found.__module__.startswith(("prederr.", "prederr_apps.")):
         return None
     app.env.metadata[app.env.docname].setdefault("sources", set()).add(found.__module__)
     return f"{'../' * app.env.docname.count('/')}{page_of(found.__module__)}.html#line-{line}"

@@ -1,4 +1,4 @@
-"""Exercises: describe them, check an answer, release a set and grade a class.
+"""Exercises and questions: describe them, and check an answer.
 
 A notebook needs only `checker`. The other names here are the vocabulary of a checks file.
 """

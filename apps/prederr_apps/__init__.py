@@ -1,0 +1,1 @@
+"""What the command ``prederr`` runs: studies, the making of exercise sets, and grading."""

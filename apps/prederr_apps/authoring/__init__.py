@@ -1,0 +1,1 @@
+"""From an instructor's solutions to what students are handed."""

@@ -1,0 +1,124 @@
+"""Open a results folder of format 1, which kept its marks only in the gradebook and the pages."""
+
+import html
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from prederr.course.marking import Outcome, Verdict
+from prederr_apps.grading import sheets
+from prederr_apps.grading.marks import GRADES, MARKS, corrections, marks_file
+from prederr_apps.grading.output import STATE, write_all
+from prederr_apps.grading.records import GRADED, HELD, Graded, save
+from prederr_apps.grading.scores import TOTAL, Entries, Entry, scores
+from prederr_apps.grading.sheets import key, number, shown
+from prederr_apps.grading.systems import Who
+
+_OUTCOMES: dict[str, Outcome] = {"✓": "right", "○": "blank", "✗": "wrong"}
+
+
+def is_released_folder(out: Path) -> bool:
+    ours = (out / STATE / "written.json").exists() or (out / "summary.html").exists()
+    newer = (out / STATE / GRADES).exists() or (out / MARKS).exists()
+    return ours and (out / GRADES).exists() and not newer
+
+
+def _find(pattern: str, page: str) -> list[list[str]]:
+    found = re.finditer(pattern, page, re.DOTALL)
+    return [
+        [html.unescape(re.sub("</?code>", "`", text or "")) for text in m.groups()] for m in found
+    ]
+
+
+def _pages(out: Path) -> Iterator[Graded]:
+    """What the grader said, as each student's page has it."""
+    for path in sorted((out / "feedback").glob("*.html")):
+        page = path.read_text("utf-8", "replace")
+        about = r"<h1>(.*?): (.*?)</h1>\s*<p>File: <code>(.*?)</code>\. Status: (.*?)\.</p>"
+        for name, student, file, status in _find(about, page):
+            graded = _with_status(Graded(Who(student), name, file), status)
+            for piece in page.split("<h2>"):
+                for exercise, mark, points in _find(r"^([^<]*): (\S+) of (\S+)</h2>", piece):
+                    graded.marks[exercise], graded.possible[exercise] = float(mark), float(points)
+                    said = _find(r">(.) <strong>(.*?)</strong>: (.*?)</div>", piece)
+                    graded.verdicts[exercise] = [Verdict(n, _OUTCOMES[s], m) for s, n, m in said]
+            accidents = _find(r"<p>This cell (.*?)</p>\s*<pre>(.*?)</pre>", page)
+            graded.accidents = [(code, error) for error, code in accidents]
+            for label, text in _find(r'<h3>(.*?)</h3>\s*(?:<pre class="prose">(.*?)</pre>)?', page):
+                graded.written[label], graded.possible[label] = text, 0
+            yield graded
+
+
+def _with_status(graded: Graded, status: str) -> Graded:
+    first, *notes = status.split("; ")
+    graded.state, _, graded.reason = first.partition(": ")
+    graded.notes = [note for note in notes if note != "late" and not note.startswith("tried sev")]
+    graded.who = Who(graded.who.student, late="late" in notes)
+    graded.path = next((note[10:-1] for note in notes if note.startswith("repeated (")), "")
+    return graded
+
+
+def _ids(out: Path) -> dict[str, tuple[str, str]]:
+    found = {}
+    for system, name, id in [("canvas", "Student", "ID"), ("moodle", "Full name", "Identifier")]:
+        for path in sorted(out.glob(f"{system}*.csv")):
+            for line in sheets.read(path, [name, id]).lines.values():
+                found[key(line[name])] = system, line[id].removeprefix("Participant ")
+    return found
+
+
+def set_of(out: Path) -> str | None:
+    """The name of the set that was graded, if the pages that give it are still there."""
+    summary = out / "summary.html"
+    page = summary.read_text("utf-8", "replace") if summary.exists() else ""
+    titles = [name for (name,) in _find(r"<h1>(.*?): the class</h1>", page)]
+    return next(iter(titles or (graded.assignment for graded in _pages(out))), None)
+
+
+def exercises_of(out: Path) -> set[str]:
+    """The headings of the gradebook."""
+    return {name for line in sheets.read(out / GRADES, ["student"]).lines.values() for name in line}
+
+
+def migrate(out: Path, name: str, points: dict[str, float]) -> None:
+    """Keep each line, and turn a person's edits into overrides. Only the state folder changes."""
+    rows = list(sheets.read(out / GRADES, ["student"], ["status", TOTAL]).lines.values())
+    for path in sorted(out.glob("grades.new*.csv")):  # written beside an edited one
+        seen = {key(row["student"]) for row in rows}
+        later = sheets.read(path, ["student"]).lines.values()
+        rows += [row for row in later if key(row["student"]) not in seen]
+    pages, ids = list(_pages(out)), _ids(out)
+    lines: dict[str, Graded] = {}
+    entries: Entries = {}
+    for row in (row for row in rows if row["student"]):
+        theirs = [page for page in pages if key(page.who.student) == key(row["student"])]
+        graded = max(theirs, key=lambda page: page.path in row.get("status", ""), default=None)
+        if graded:
+            pages.remove(graded)
+        else:
+            graded = _with_status(
+                Graded(Who(row["student"]), name, ""), row.get("status") or GRADED
+            )
+        checked = {n: worth for n, worth in points.items() if n in row}
+        if not graded.verdicts:
+            graded.possible = checked
+            if not theirs:  # with no page, the gradebook is all that there is
+                graded.marks = {n: m for n in checked if (m := number(row[n])) is not None}
+        student = graded.who.student
+        if student in lines:
+            student = f"{student} ({graded.path or len(lines)})"
+        graded.who = Who(student, *ids.get(key(row["student"]), ("", "")), graded.who.late)
+        was = {n: shown(graded.marks.get(n)) for n in graded.possible if n not in graded.written}
+        was[TOTAL] = shown(sum(graded.marks.values()) if graded.marks else None)
+        for question, text in corrections(row, was).items():
+            entries[student, question] = Entry(override=number(text))
+            if number(text) is None:
+                graded.state, graded.reason = HELD, f"the gradebook had {text!r} for {question}"
+                graded.marks = {n: m for n, m in graded.marks.items() if question not in (n, TOTAL)}
+        ours = {"student", "status", "possible", *checked, *was}
+        if added := {f"{n} ({GRADES})": text for n, text in row.items() if text and n not in ours}:
+            entries.setdefault((student, TOTAL), Entry()).others = added
+        lines[student] = graded
+        save(out, graded)
+    marks = marks_file(out, scores(list(lines.values()), entries), entries)
+    write_all({out / STATE / MARKS: marks, out / STATE / GRADES: (out / GRADES).read_bytes()})

@@ -1,0 +1,75 @@
+"""How the model will be judged. It follows from counts alone, so no result can sway it."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import pandas as pd
+
+from prederr_apps.study.checking import CheckedTable
+
+MANY_ROWS = 10_000  # from here a fit takes seconds
+
+
+class Method(Enum):
+    NESTED_INTERVAL = auto()
+    CROSS_VALIDATION = auto()
+    TEST_SET = auto()
+    FORECAST = auto()
+
+
+@dataclass(frozen=True)
+class Design:
+    """The method, why it was chosen, and its folds. `inner` folds choose among the candidates."""
+
+    method: Method
+    reason: str
+    inner: int = 3
+    folds: int = 5
+    repeats: int = 1
+    test: float = 0.25
+
+
+def choose(data: CheckedTable) -> Design:
+    """A test set if one would be large in every way that counts, or else every row in turn."""
+    n = len(data.y)
+    inner = 3 if n < MANY_ROWS else 2
+    if data.time is not None:
+        return _forecast(data, data.time)
+
+    sizes = {"rows": (n, MANY_ROWS)}
+    if data.groups is not None:
+        sizes["groups"] = (data.groups.nunique(), 1_000)
+    if data.task == "classification":
+        rarer = "rarer" if data.positive is not None else "second commonest"
+        sizes[f"cases of the {rarer} class"] = (int(data.y.value_counts().iloc[1]), 1_000)
+    scarce = [f"{count:,} {what}" for what, (count, ample) in sizes.items() if count < ample]
+    if not scarce:
+        return Design(Method.TEST_SET, f"The table has {n:,} rows, enough to spare some", inner)
+    reason = f"The table has {' and '.join(scarce)}, too few to spare a test set"
+    # With many cases for each predictor the fits hardly differ, and the folds' overlap is harmless.
+    cases = n if data.groups is None else 10 * sizes["groups"][0]
+    if n >= 5_000 or min(n, cases) >= max(2_000, 20 * data.X.shape[1]):
+        return Design(Method.CROSS_VALIDATION, reason, inner)
+    # Each repeat is 15 runs of the whole choice. They matter most where they are cheapest.
+    repeats = 6 if n <= 1_000 and outputs(data) <= 3 else 3 if n * outputs(data) <= 5_000 else 1
+    return Design(Method.NESTED_INTERVAL, reason, repeats=repeats)
+
+
+def _forecast(data: CheckedTable, time: pd.Series) -> Design:
+    place = time.rank(method="dense").to_numpy(int) - 2  # the first has no past to forecast from
+    times = int(place.max()) + 1
+    tested = min(max(round(times * Design.test), 10), times // 2)
+    most = min(5 if len(place) < MANY_ROWS else 3, times - tested - 1)
+    for inner in range(most, 1, -1):  # the first of the inner + 1 blocks must have enough to fit
+        first = data.y[(place >= 0) & (place * (inner + 1) < times - tested)]
+        if data.task == "regression" or first.nunique() > 1:
+            return Design(Method.FORECAST, "The rows are in time order", inner, test=tested / times)
+    raise ValueError(
+        f"In the earliest {len(first):,} rows by {time.name!r}, {data.y.name!r} is always the "
+        "same, so nothing can be learnt from them. Start the table nearer to its first change."
+    )
+
+
+def outputs(data: CheckedTable) -> int:
+    """How many numbers a model predicts for each row, and so how many times over it is fitted."""
+    return 1 if data.task == "regression" or data.positive is not None else data.y.nunique()

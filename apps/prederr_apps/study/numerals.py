@@ -1,0 +1,165 @@
+"""Which columns of text are numbers, and what numbers they are."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from prederr import inputs
+from prederr_apps.study.cells import FEW, SHEET_ERRORS, UNKNOWN, cite, matches, spread
+
+# A number as people type it, such as 1,234.5 or 3,5 or $12 or (40) or 7% or 41.6 mm.
+_TYPED = re.compile(
+    r"(?P<open>[-+(]?) ?(?P<before>[A-Z]{0,2}[$€£¥₹]|USD|EUR|GBP|CHF)? ?(?P<sign>[-+(]?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?)(?P<power>[eE][-+]?\d+)?(?P<close>[-)]?)"
+    r"(?P<after> ?(?:[^\W\d_]|[%°$€£¥₹])[\w/°.]{0,11})?\)?"
+)
+# The digits that each decimal mark allows, with those before it perhaps in groups.
+_DIGITS = {
+    ".": re.compile(r"(\d*|[1-9]\d{0,2}([,'’ ]\d{2,3})*[,'’ ]\d{3})(\.\d+)?").fullmatch,
+    ",": re.compile(r"(\d*|[1-9]\d{0,2}([.'’ ]\d{3})+)(,\d+)?").fullmatch,
+}
+
+
+class Numeral(NamedTuple):
+    """One cell's number, taken apart. `marks` are the decimal marks that it could be using."""
+
+    sign: str
+    digits: str
+    power: str
+    unit: str
+    marks: str
+
+    def value(self, mark: str) -> float:
+        digits = re.sub(rf"[^\d{mark}]", "", self.digits).replace(",", ".")
+        return float(self.sign + digits + self.power)
+
+
+def numeral(text: str) -> Numeral | None:
+    found = _TYPED.fullmatch(unicodedata.normalize("NFKC", text).replace("−", "-"))
+    if not found or text.count("(") != text.count(")"):
+        return None
+    marks = "".join(mark for mark, allows in _DIGITS.items() if allows(found["digits"]))
+    sign = "-" if {"-", "("} & set(found.group("open", "sign", "close")) else ""
+    unit = (found["before"] or "") + (found["after"] or "")
+    return Numeral(sign, found["digits"], found["power"] or "", unit, marks) if marks else None
+
+
+def is_unknown(text: str) -> bool:
+    return (word := text.casefold()) in UNKNOWN or word in SHEET_ERRORS
+
+
+class Numbers(NamedTuple):
+    """A column as numbers, with the unit that was beside them and the words taken as missing."""
+
+    values: pd.Series
+    unit: str = ""
+    unknown: tuple[str, ...] = ()
+
+
+def plain_decimals(cells: pd.Series) -> pd.Series | None:
+    """A file's column as numbers, if it holds nothing else and proves that "." is its mark."""
+    top = cells.head(100).dropna().tolist()
+    if not any("." in text and not _DIGITS[","](text.strip("+- ")) for text in top):
+        return None
+    try:
+        values = cells.astype(float)
+    except ValueError:
+        return None
+    blank = cells[values.isna().to_numpy()].isna().all()  # and not a word, such as nan
+    return values if blank and "_" not in "".join(top) else None
+
+
+def as_numbers(
+    words: pd.Series, decimal: Callable[[pd.Series, str], str], *, surely: bool
+) -> Numbers | None:
+    """The numbers in a column of text, or None if it holds categories. Refuses a mixture.
+
+    `decimal` gives the decimal mark for a cell such as 1.234, which allows both. With `surely`,
+    the column is known to hold numbers.
+    """
+    written = words.cat.categories.to_numpy(object)
+    sample = written[:: len(written) // 2_000 + 1]
+    if not surely and matches(sample, r"0\d+").any() and not matches(sample, r".*[.,].*").any():
+        return None  # codes, such as 01 and 02
+    with suppress(ValueError):  # most columns are plain, and need no closer look
+        values = written.astype(float)
+        in_doubt = all(_DIGITS[","](text.lstrip("+-")) for text in written)
+        if not (in_doubt and "." in "".join(written)) and "_" not in "".join(sample):
+            return Numbers(spread(words, values), unknown=tuple(written[np.isnan(values)]))
+    if not surely and 10 * sum(numeral(text) is not None for text in sample) < len(sample):
+        return None
+
+    found = {text: numeral(text) for text in written if not is_unknown(text)}
+    numerals = {text: parts for text, parts in found.items() if parts}
+    if not surely and not _are_numbers(words, numerals, [t for t in found if t not in numerals]):
+        return None
+    rows = words.value_counts(sort=False).to_dict()
+    units: dict[str, int] = {}
+    for text, parts in numerals.items():
+        units[parts.unit.strip()] = units.get(parts.unit.strip(), 0) + rows[text]
+    unit = max(units, key=units.__getitem__, default="")
+    if odd := [text for text, parts in found.items() if not parts or parts.unit.strip() != unit]:
+        raise ValueError(
+            f"Column {words.name!r} holds numbers{f' in {unit}' if unit else ''}, but "
+            f"{cite(words, odd)}. Correct such cells, or say missing={odd[0]!r:.60} if that means "
+            f"unknown. If the column holds codes, say categories={words.name!r}."
+        )
+    mark = _mark(words, numerals, decimal)
+    values = [numerals[text].value(mark) if text in numerals else np.nan for text in written]
+    return Numbers(spread(words, values), unit, tuple(t for t in written if t not in found))
+
+
+def _are_numbers(words: pd.Series, numerals: dict[str, Numeral], others: list[str]) -> bool:
+    """Whether the cells are amounts, perhaps with some faults, and not codes such as 2, 3+, 4b."""
+    units = {parts.unit for parts in numerals.values()}
+    amounts = [
+        text
+        for text, parts in numerals.items()
+        if not parts.unit.strip().isalnum()
+        or not parts.digits.isdigit()
+        or (len(numerals) > FEW and (len(units) == 1 or parts.unit.startswith(" ")))
+    ]
+    others = [*others, *numerals.keys() - set(amounts)]
+    if not amounts or not others:
+        return bool(amounts)
+    rows = words.value_counts(sort=False)
+    share = rows[amounts].sum() / (rows[amounts].sum() + rows[others].sum())
+    if len(amounts) > FEW:  # a few words among many numbers are marks; many make it codes
+        return share >= 0.8 or len(others) <= max(FEW / 2, len(amounts) / 10)
+    return share >= 0.9 and rows[others].max() <= max(2, len(words) / 100)
+
+
+def _mark(
+    words: pd.Series, numerals: dict[str, Numeral], decimal: Callable[[pd.Series, str], str]
+) -> str:
+    """The column's decimal mark."""
+    proof = {parts.marks: text for text, parts in numerals.items() if len(parts.marks) == 1}
+    if len(proof) > 1:
+        raise ValueError(
+            f"Column {words.name!r} mixes decimal points and decimal commas: "
+            f"{cite(words, proof.values())}. Write them all in one way."
+        )
+    if proof:
+        return next(iter(proof))
+    doubtful = (text for text, parts in numerals.items() if parts.value(".") != parts.value(","))
+    return "." if (example := next(doubtful, None)) is None else decimal(words, example)
+
+
+def marks_in_use(table: pd.DataFrame) -> set[str]:
+    """The decimal marks that the first rows of a table show beyond doubt."""
+    cells = {cell for cell in table.head(500).to_numpy(object).flat if isinstance(cell, str)}
+    found = (numeral(cell.strip()) for cell in cells)
+    return {parts.marks for parts in found if parts and len(parts.marks) == 1}
+
+
+def check_finite(column: pd.Series) -> None:
+    if np.isinf(column.to_numpy()).any():
+        raise ValueError(
+            f"Column {inputs.listing([column.name])} is infinite: "
+            f"{cite(column, [np.inf, -np.inf])}. Correct that, or say missing='inf'."
+        )
