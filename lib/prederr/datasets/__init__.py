@@ -59,3 +59,13 @@ def ames() -> pd.DataFrame:
     sales = _read("ames")
     sales["SalePrice"] /= 1000
     return sales
+
+
+def squad() -> pd.DataFrame:
+    """Five published systems on the 10,570 questions of SQuAD 1.1's development set.
+
+    Each question is about one `passage` of one Wikipedia `article`, and `word` is its question
+    word. The columns `logistic`, `match_lstm`, `slqa`, `r_net` and `bert` are 1 where that
+    system's answer is an exact match, and 0 otherwise. CC BY-SA 4.0.
+    """
+    return _read("squad")
