@@ -1,23 +1,26 @@
 """What must hold for every exercise set on disk. Run one set with ``-k NAME``."""
 
 import itertools
+import re
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from prederr.course import Scored
 from prederr.course.comparisons import agrees
+from prederr_apps.authoring.headings import text_faults
 from prederr_apps.authoring.release import (
     blank_faults,
     mistake_faults,
     solution_faults,
-    text_faults,
 )
 from prederr_apps.authoring.sets import ExerciseSet
 from prederr_apps.authoring.source import read_blocks, written_questions
 from prederr_apps.authoring.student_copy import student_text
 
+pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[1]
 SOLUTIONS = sorted([*ROOT.glob("solutions/*.md"), *ROOT.glob("examples/*/solutions/*.md")])
 
@@ -61,7 +64,23 @@ def test_students_see_nothing_meant_for_the_marker(exercises):
 def test_each_exercise_knows_two_mistakes(exercises):
     for exercise in exercises.exercises:
         hints = {mistake.hint for part in exercise.parts for mistake in part.mistakes}
-        assert len(hints) >= 2, exercise.name
+        is_scored = all(isinstance(part, Scored) for part in exercise.parts)
+        assert len(hints) >= 2 or is_scored, exercise.name
+
+
+def test_no_function_of_a_chapter_has_the_name_of_an_answer(exercises):
+    """A student who copies it from the set's own chapter would overwrite the answer."""
+    linked = re.findall(r"\.\./(chapters/[\w-]+\.md)", exercises.solutions.read_text("utf-8"))
+    text = "".join((ROOT / chapter).read_text("utf-8") for chapter in linked[:1])
+    parts = [part for exercise in exercises.exercises for part in exercise.parts]
+    assert not {part.name for part in parts} & set(re.findall(r"(?m)^def (\w+)", text))
+
+
+def test_student_copy_states_its_precision_and_how_to_hand_it_in(exercises):
+    text = student_text(exercises)
+    assert "three significant figures" in text.partition('"## ')[0]
+    assert "restart the kernel and run all the cells" in text
+    assert ("%pip install" in text) == (exercises.root != ROOT)
 
 
 def test_each_written_question_has_a_marking_guide(exercises):

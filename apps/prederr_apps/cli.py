@@ -12,7 +12,7 @@ from prederr_apps.study import cli as study
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line, and return its exit status."""
     parser = argparse.ArgumentParser(
-        prog="prederr", description="Study a table, or release and grade exercises."
+        prog="prederr", description="Study a table, or set and grade exercises and exams."
     )
     parser.add_argument("--version", action="version", version=f"prederr {version('prederr')}")
     commands = parser.add_subparsers(required=True)

@@ -11,11 +11,14 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+import prederr as pe
 from prederr.course import (
     Function,
     Mistake,
     MonteCarlo,
     Satisfies,
+    Score,
+    Scored,
     Table,
     Unordered,
     Value,
@@ -197,6 +200,8 @@ def test_rounding_hides_no_known_mistake():
     [
         (0.75, 75, "percentage"),
         (np.array([0.75, 0.139]), [75, 13.9], "percentage"),
+        (0.0729, 7.3, "percentage"),
+        (0.8125, 0.81, "at least three significant figures"),
         (0.75, "75%", "per cent sign"),
         (0.75, (0, 75), "decimal point"),
         (0.139, 0.14, "rounded too far"),
@@ -250,9 +255,10 @@ def test_the_last_check_gives_the_total_and_what_is_blank(monkeypatch, capsys):
     monkeypatch.chdir(EXAMPLE / "exercises")
     code = "checker('week-one')()"
     exec(code, {"checker": checker, "precision": 0.75, "mse": lambda y, p: 0})
-    assert " ".join(capsys.readouterr().out.split()).endswith(
-        "1 of 5 on the checked exercises. Not right yet: `mse`. Still blank: `risk_of_mean`."
-    )
+    said = " ".join(capsys.readouterr().out.split())
+    total = "1 of 5 on the checked exercises. Not right yet: `mse`. Still blank: `risk_of_mean`."
+    assert f"{total} This total holds only once you have restarted the kernel" in said
+    assert said.endswith("Written answers are not in it.")
 
 
 @pytest.mark.parametrize(
@@ -283,3 +289,38 @@ def test_chosen_letters_may_be_listed_in_any_way(got):
 def test_a_series_by_year_may_come_in_any_order_but_one_by_row_may_not():
     by_year, by_row = pd.Series({2019: 0.5, 2020: 0.25}), pd.Series([0.5, 0.25])
     assert (outcome(by_year, by_year[::-1]), outcome(by_row, by_row[::-1])) == ("right", "wrong")
+
+
+@given(st.floats(1e-12, 1e-6))
+@example(3.2e-12)
+def test_a_small_answer_is_held_to_three_figures_like_any_other(p):
+    assert outcome(p, float(f"{p:.3g}")) == "right"
+    assert {outcome(p, got) for got in [0, 1.1 * p, 10 * p]} == {"wrong"}
+
+
+def test_rounding_error_passes_for_zero():
+    assert outcome(0.0, 2e-16) == outcome(0.1 + 0.2 - 0.3, 0) == "right"
+
+
+def test_a_whole_result_in_place_of_its_estimate_is_told_so():
+    result = pe.evaluate(np.arange(9.0), np.ones(9))
+    assert "as `.estimate` does" in said(result.estimate, result)
+    assert outcome(result.estimate, result.estimate) == "right"
+
+
+@pytest.mark.parametrize(
+    ("names", "expected", "points"),
+    [
+        ({"a": 1, "b": 4}, "partial", 1),
+        ({"a": 5, "b": 4}, "right", 4),
+        ({"a": -1, "b": 4}, "partial", 0),
+        ({"a": np.nan, "b": 4}, "partial", 0),
+        ({"a": "one", "b": 4}, "wrong", 0),
+        ({"a": 1, "b": print}, "error", 0),
+        ({"a": 1, "b": ...}, "blank", 0),
+    ],
+)
+def test_a_scored_part_earns_its_share(names, expected, points):
+    part = Scored("ratio", lambda a, b: Score(a / b, "So."), uses=["a", "b"], points=4)
+    verdict = mark(part, partial(probe.ask, names))
+    assert (verdict.outcome, verdict.earned(part)) == (expected, points)

@@ -1,13 +1,18 @@
 """``prederr release`` writes a student copy only for a sound set."""
 
 import json
+import re
 import shutil
 import zipfile
+from importlib.metadata import version
 
 import jupytext
 import pytest
 
 from prederr.course.sets import BOOK_CHECKS
+from prederr_apps.authoring.cells import without_magics
+from prederr_apps.authoring.sets import ExerciseSet
+from prederr_apps.authoring.source import read_blocks, written_questions
 from prederr_apps.cli import main
 from tests.course.cohort import EXAMPLE
 
@@ -71,14 +76,19 @@ def test_how_the_file_was_saved_does_not_matter(folder, old, new):
         (SOLUTIONS, "What is its precision?", "See {ref}`x`.", "cannot show"),
         (SOLUTIONS, "import numpy as np", "1 / 0", "ZeroDivisionError"),
         (SOLUTIONS, "### Model answer", "###Model answer", "Put a space"),
-        (SOLUTIONS, "### Marking guide", "### Part (b)\n\n**Rubric:**", "would see '**Rubric"),
-        (SOLUTIONS, "### Solution", "Solution\n--------", "would see 'Solution'"),
-        (SOLUTIONS, "### Solution", "### Answer", "would see '### Answer'"),
-        (SOLUTIONS, "### Solution", "### Answer (a)", "would see '### Answer (a)'"),
-        (SOLUTIONS, "### Solution", "**Answer:** 0.75", "would see '**Answer:**"),
-        (SOLUTIONS, "### Solution", "> **Solution.** 0.75", "would see '> **Solution"),
-        (SOLUTIONS, "### Solution", "<details><summary>Solution</summary>", "would see '<det"),
-        (SOLUTIONS, "### Solution", "=== BEGIN MARK SCHEME ===", "would see '==="),
+        (
+            SOLUTIONS,
+            "### Marking guide",
+            "### Part (b)\n\n**Rubric:**",
+            "'**Rubric:**': Students would see",
+        ),
+        (SOLUTIONS, "### Solution", "Solution\n--------", "'Solution': Students would see"),
+        (SOLUTIONS, "### Solution", "### Answer", "'### Answer': Students would see"),
+        (SOLUTIONS, "### Solution", "### Answer (a)", "(a)': Students would see"),
+        (SOLUTIONS, "### Solution", "**Answer:** 0.75", "'**Answer:** 0"),
+        (SOLUTIONS, "### Solution", "> **Solution.** 0.75", "'> **Solution.** 0.75': Students"),
+        (SOLUTIONS, "### Solution", "<details><summary>Solution</summary>", "ary>': Students"),
+        (SOLUTIONS, "### Solution", "=== BEGIN MARK SCHEME ===", "===': Students would see"),
         (SOLUTIONS, "import numpy as np", "### BEGIN HIDDEN TESTS", "has no partner"),
         (SOLUTIONS, "### Solution", "### Rubric (2 points)", "follows no"),
         (CHECKS, "30 / 50", "30 / 40", "gets 'Correct.'"),
@@ -136,6 +146,92 @@ def test_a_namesake_of_one_of_the_books_sets_never_uses_its_checks(folder, monke
     for place, words in places.items():
         monkeypatch.chdir(place)
         capsys.readouterr()
-        exec(code, {})
+        exec(without_magics(code), {})
         said = " ".join(capsys.readouterr().out.split())
         assert words in said and "Still blank: `precision`" in said
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        *(
+            ("### Solution", heading)
+            for heading in [
+                "### (a) Solution",
+                "### 3.1 Solution",
+                "## 3.1 Solution",
+                "### Part (b): worked solution",
+                "### The solution",
+                "### (a) Answer",
+                "### Solution paths",
+                "## Solutions of the normal equations",
+            ]
+        ),
+        *(
+            ("### Marking guide", f"### Marking guide {points}")
+            for points in ["(1/2 point)", "(1-2 points)", "(2 points each)", "(two marks)"]
+        ),
+    ],
+)
+def test_a_heading_that_only_resembles_a_held_back_one_is_refused_by_its_line(
+    folder, capsys, old, new
+):
+    text = re.sub(f"{old}.*", new, (folder / SOLUTIONS).read_text(encoding="utf-8"), count=1)
+    (folder / SOLUTIONS).write_text(text, encoding="utf-8")
+    assert main(["release", SOLUTIONS]) == 1
+    assert f"Line {text.splitlines().index(new) + 1}, {new!r}" in capsys.readouterr().err
+    assert not (folder / COPY).exists()
+
+
+@pytest.mark.parametrize("rest", [" (a)", " 3.1", " b)", ": by the formula", ".", " (optional)"])
+def test_a_held_back_heading_may_have_a_label_or_a_remark(folder, rest):
+    edit(folder / SOLUTIONS, "### Solution", f"### Solution{rest}")
+    assert main(["release", SOLUTIONS]) == 0
+    assert (folder / COPY).read_bytes() == (EXAMPLE / COPY).read_bytes()
+
+
+def test_an_exercise_may_be_about_solutions(folder):
+    edit(folder / SOLUTIONS, "## 1. A spam filter", "## 1. Solution paths")
+    assert main(["release", SOLUTIONS]) == 0
+    assert "What is its precision?" in (folder / COPY).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("rest", "points"),
+    [("(.5 points)", 0.5), ("(1,5 marks)", 1.5), ("(a) (12 pts)", 12), (": 1 point", 1), ("", 0)],
+)
+def test_points_are_read_as_written(folder, rest, points):
+    text = (folder / SOLUTIONS).read_text(encoding="utf-8")
+    text = re.sub("### Marking guide.*", f"### Marking guide {rest}", text)
+    (folder / SOLUTIONS).write_text(text, encoding="utf-8")
+    assert main(["release", SOLUTIONS]) == 0
+    assert [each.points for each in written_questions(read_blocks(folder / SOLUTIONS))] == [points]
+
+
+def test_an_answer_that_may_be_rounding_error_is_asked_about(folder, capsys):
+    for file in [SOLUTIONS, CHECKS]:
+        edit(folder / file, "30 / 40", "3e-20")
+    assert main(["release", SOLUTIONS]) == 1
+    assert "so small that 0 would pass" in capsys.readouterr().err
+    edit(folder / CHECKS, "3e-20,", "3e-20, compare=Figures(zero=0),")
+    edit(folder / CHECKS, "import Exercise,", "import Exercise, Figures,")
+    assert main(["release", SOLUTIONS]) == 0
+
+
+def test_a_set_may_be_marked_wholly_by_hand(folder):
+    (folder / CHECKS).write_text("exercises = []")
+    (folder / SOLUTIONS).write_text(
+        "# Solutions\n\n## 1. Why?\n\n### Model answer\n\nSo.\n\n### Marking guide (2 points)\n"
+    )
+    assert main(["release", SOLUTIONS]) == 0
+    assert ExerciseSet(folder / SOLUTIONS).exercises == []
+    cells = jupytext.read(folder / COPY).cells
+    assert {cell.cell_type for cell in cells} == {"markdown"}
+    assert "Why? (2 points)" in cells[-1].source
+
+
+def test_an_own_set_installs_the_library_from_the_books_site(folder):
+    assert main(["release", SOLUTIONS, "--book", "https://example.org/book/"]) == 0
+    first = next(cell for cell in jupytext.read(folder / COPY).cells if cell.cell_type == "code")
+    wheel = f"https://example.org/book/notebooks/prederr-{version('prederr')}-py3-none-any.whl"
+    assert first.source.endswith(f"is None:\n    %pip install --quiet {wheel}")

@@ -13,18 +13,11 @@ from prederr.course import probe
 from prederr.course.errors import CourseError
 from prederr.course.exercise import Function, Part
 from prederr.course.marking import Verdict, mark
+from prederr_apps.authoring.headings import text_faults
 from prederr_apps.authoring.sets import ExerciseSet
-from prederr_apps.authoring.source import HIDDEN, points_in, read_blocks, written_questions
+from prederr_apps.authoring.source import read_blocks, written_questions
 from prederr_apps.authoring.student_copy import student_notebook, student_text
 from prederr_apps.authoring.worked import workspace
-
-_ENDED = r"(?: *\(.*\))?[*_]*(?::|\.[*_]| *</| *=|$)"
-# Lines that read as the heading of something private, but hide nothing.
-_LEAK = re.compile(
-    rf"^(?:> *|(?:<\w+> *)+|=+ *BEGIN )?(?:# |[*_]+)?(?:{HIDDEN}){_ENDED}.*"
-    rf"|^(?:> *)?(?:#+ |[*_]+)answers?{_ENDED}[*_]*+\s*\S",
-    re.IGNORECASE | re.MULTILINE,
-)
 
 
 def _run(exercises: ExerciseSet, cells: list[str]) -> list[Verdict]:
@@ -44,30 +37,12 @@ def solution_faults(exercises: ExerciseSet) -> Iterator[str]:
             yield f"The solution for `{verdict.name}` fails: {verdict.message}"
 
 
-def text_faults(exercises: ExerciseSet) -> Iterator[str]:
-    """Nothing meant for the marker may reach students, and all points must have a question."""
-    blocks = read_blocks(exercises.solutions)
-    guides = [block for question in written_questions(blocks) for block in question.guide]
-    for number, block in enumerate(blocks):
-        text = block.text if number else block.text.partition("\n")[2]  # after the title
-        if not block.section and not block.is_code and (leak := _LEAK.search(text)):
-            yield (
-                f"Students would see {leak[0].splitlines()[0][:60]!r}. To hold it back, put it "
-                "under the heading `### Solution` or `### Marking guide`. If not, reword it."
-            )
-        if points_in(block) and block not in guides:
-            yield (
-                f"In {block.exercise!r} a marking guide gives points, but follows no "
-                "`### Model answer` or `### Model plot`."
-            )
-
-
 def blank_faults(exercises: ExerciseSet) -> Iterator[str]:
     """The student copy must run cleanly, check every exercise and earn nothing."""
     cells = [cell.source for cell in student_notebook(exercises).cells if cell.cell_type == "code"]
     code = "\n".join(cells).replace("'", '"').replace(", book=False", "")
     calls = [f'check("{exercise.name}")' for exercise in exercises.exercises]
-    for call in [f'checker("{exercises.name}")', *calls]:
+    for call in [f'checker("{exercises.name}")', *calls] if calls else []:
         if call not in code:
             yield f"No cell of the student copy calls {call}."
     for verdict in _run(exercises, cells):
@@ -81,11 +56,23 @@ def _try(part: Part, answer: Any) -> Verdict:
     return mark(part, lambda *_: next(replies, "{}"))
 
 
+def _zero_passes_for_tiny(part: Part) -> bool:
+    """Whether the answer could be rounding error, or a small number such as a p-value."""
+    outputs = part.accepted[0] if part.accepted else []
+    tiny = outputs and all(isinstance(value, float) and abs(value) < 1e-9 for value in outputs)
+    return bool(tiny) and any(outputs) and _try(part, 0.0).outcome == "right"
+
+
 def mistake_faults(exercises: ExerciseSet) -> Iterator[str]:
     """Each known mistake must fail, and with its own hint."""
     for part in (part for exercise in exercises.exercises for part in exercise.parts):
         if isinstance(part, Function) and not part.calls:
             yield f"`{part.name}` is never tried: it has no trials and no cases."
+        if _zero_passes_for_tiny(part):
+            yield (
+                f"`{part.name}` is so small that 0 would pass. If 0 is right, make that the "
+                "answer. If not, give it `compare=Figures(zero=0)`."
+            )
         for mistake in part.mistakes:
             verdict = _try(part, mistake.answer)
             if verdict.message != mistake.hint:
@@ -109,14 +96,17 @@ def data_to_hand_out(exercises: ExerciseSet) -> dict[str, bytes]:
     }
 
 
-def release(exercises: ExerciseSet) -> list[str]:
-    """Write the student copy and the handout, unless the set has a fault. List the handout."""
+def release(exercises: ExerciseSet, book: str = "") -> list[str]:
+    """Write the student copy and the handout, unless the set has a fault. List the handout.
+
+    `book` is the address of a copy of the book's site, from which students install the library.
+    """
     with contextlib.chdir(exercises.student_copy.parent):
-        tests = [text_faults, mistake_faults, solution_faults, blank_faults]
-        faults = [fault for test in tests for fault in test(exercises)]
+        tests = [mistake_faults, solution_faults, blank_faults]
+        faults = [*text_faults(exercises)] or [fault for test in tests for fault in test(exercises)]
     if faults:
         raise CourseError(f"{exercises.solutions} was not released:", *faults)
-    files = {exercises.student_copy.name: student_text(exercises).encode()}
+    files = {exercises.student_copy.name: student_text(exercises, book).encode()}
     exercises.student_copy.write_bytes(files[exercises.student_copy.name])
     files |= data_to_hand_out(exercises)
     exercises.handout.parent.mkdir(exist_ok=True)

@@ -23,7 +23,7 @@ _HIDDEN = {
 HIDDEN = "|".join(_HIDDEN.values())
 """How the heading of a section that students do not get may begin."""
 
-_POINTS = re.compile(r"\b(\d+(?:[.,]\d+)?) *(?:point|mark|pt)s?\b", re.IGNORECASE)
+POINTS = r"(\d*[.,]?\d+) *(?:point|mark|pt)s?\b"
 
 
 @dataclass(frozen=True)
@@ -133,8 +133,8 @@ def renumbered(labels: Collection[str], current: Collection[str]) -> dict[str, s
 
 def points_in(block: Block) -> float:
     """What the heading of a marking guide says that its question is worth."""
-    found = _POINTS.search(block.opens or "") if block.section == "marking guide" else None
-    return float(found[1].replace(",", ".")) if found else 0
+    found = re.search(POINTS, block.opens or "", re.IGNORECASE)
+    return float(found[1].replace(",", ".")) if found and block.section == "marking guide" else 0
 
 
 def written_questions(blocks: list[Block]) -> list[Written]:

@@ -3,20 +3,44 @@
 import ast
 import re
 from collections.abc import Collection
+from importlib.metadata import version
 from typing import Any
 
 import nbformat
 from nbformat import NotebookNode, v4
 
 from prederr.course.errors import CourseError
-from prederr.course.exercise import Value
+from prederr.course.exercise import Function
 from prederr.course.sets import BOOK_CHECKS, is_the_books
 from prederr_apps.authoring.sets import ExerciseSet
-from prederr_apps.authoring.source import HIDDEN, Block, Written, read_blocks, written_questions
+from prederr_apps.authoring.source import Block, Written, read_blocks, written_questions
 
 FORMAT = 1
 PLACEHOLDER = "*Double-click here, and replace this line with your answer.*"
 CLOSING = "Your total"
+
+_PRECISION = (
+    "Unless a question says otherwise, give each number to at least three significant figures, "
+    "and give a rate or a probability as a fraction, such as 0.125, not as a percentage."
+)
+_HOW_IT_IS_MARKED = (
+    "Each answer is marked as you leave it at the end of its own exercise, so correct it there. "
+    "The last cell shows your total on the checked exercises, and what is still blank."
+)
+_HOW_TO_HAND_IN = (
+    "**To hand this in**, restart the kernel and run all the cells. Then save the notebook, "
+    "download it as an `.ipynb` file, and send what your instructor asks for."
+)
+_UPLOAD_THE_WHEEL = (
+    "\n# First put the library's file, prederr-....whl, beside this notebook. It is on the book's"
+    "\n# page of exercises, or your instructor has it."
+)
+_INSTALL = """\
+# This installs the book's library where it is missing, as it is in Colab.{advice}
+import importlib.util
+
+if importlib.util.find_spec("prederr") is None:
+    %pip install --quiet {wheel}"""
 
 _BLOCK = re.compile(
     r"^([ \t]*)#+ *BEGIN SOLUTION[ \t]*\n(.*?)^[ \t]*#+ *END SOLUTION[ \t]*$",
@@ -71,8 +95,6 @@ def _plain_text(text: str, suffix: str) -> str:
             f"Students' editors cannot show {myst[0].strip()}. "
             "Outside the solution sections, keep to plain Markdown and $ maths."
         )
-    if typo := re.search(rf"^##+(?={HIDDEN}).*", text, re.I | re.M):
-        raise CourseError(f"Students would see {typo[0]!r}. Put a space after the #.")
     text = _TARGET.sub("", text).strip("\n")
     if text.startswith("# "):
         title, newline, rest = text.partition("\n")
@@ -95,24 +117,36 @@ def _place_for(question: Written) -> NotebookNode:
     return v4.new_markdown_cell(text, metadata={"written_answer": question.label})
 
 
-def _closing(questions: list[Written]) -> list[NotebookNode]:
-    text = (
-        f"## {CLOSING}\n\nEach answer is marked as you leave it at the end of its own exercise, "
-        "so correct it there. Run the cell below to see your total and what is still blank."
-    )
+def _closing(questions: list[Written], is_checked: bool) -> list[NotebookNode]:
+    lines = [f"## {CLOSING}", ""]
+    if is_checked:
+        lines += [_HOW_IT_IS_MARKED, ""]
     if questions:
-        text += " It leaves out what a person marks:\n"
+        lines += ["A person marks these:", ""]
         for question in questions:
-            worth = f" ({question.points:g} point{'s' * (question.points != 1)})"
             label = question.label.replace(".", "\\.", 1)  # or it would start a list of its own
-            text += f"\n- {label}{worth * bool(question.points)}"
-    return [v4.new_markdown_cell(text), v4.new_code_cell("check()")]
+            unit = "point" if question.points == 1 else "points"
+            lines.append(
+                f"- {label} ({question.points:g} {unit})" if question.points else f"- {label}"
+            )
+        lines.append("")
+    text = v4.new_markdown_cell("\n".join([*lines, _HOW_TO_HAND_IN]))
+    return [text, v4.new_code_cell("check()")] if is_checked else [text]
 
 
-def student_notebook(exercises: ExerciseSet) -> NotebookNode:
+def _install(book: str) -> NotebookNode:
+    """For a set that is not the book's. The book's site gives its own sets such a cell."""
+    wheel = f"{book}/notebooks/prederr-{version('prederr')}-py3-none-any.whl"
+    advice = "" if book else _UPLOAD_THE_WHEEL
+    return v4.new_code_cell(
+        _INSTALL.format(advice=advice, wheel=wheel if book else "prederr-*.whl")
+    )
+
+
+def student_notebook(exercises: ExerciseSet, book: str = "") -> NotebookNode:
     """The student copy of a set. The same source always gives the same notebook."""
     parts = [part for exercise in exercises.exercises for part in exercise.parts]
-    answers = [part.name for part in parts if isinstance(part, Value)]
+    answers = [name for part in parts for name in part.names if not isinstance(part, Function)]
     blocks = read_blocks(exercises.solutions)
     questions = written_questions(blocks)
     namesake = (BOOK_CHECKS / exercises.checks.name).exists() and not is_the_books(exercises.checks)
@@ -128,7 +162,20 @@ def student_notebook(exercises: ExerciseSet) -> NotebookNode:
         elif text := _plain_text(block.text, exercises.solutions.suffix):
             pictures = {"attachments": block.metadata} if block.metadata else {}
             cells.append(v4.new_markdown_cell(text, **pictures))
-    cells += _closing(questions)
+    first_code = next((i for i, cell in enumerate(cells) if cell.cell_type == "code"), None)
+    source = "\n".join(cell.source for cell in cells)
+    if first_code is not None:
+        opening = []
+        if parts and "three significant figures" not in source.partition("\n## ")[0]:
+            opening.append(v4.new_markdown_cell(_PRECISION))
+        if (
+            "prederr" in source
+            and "pip install" not in source
+            and not is_the_books(exercises.checks)
+        ):
+            opening.append(_install(book))
+        cells[first_code:first_code] = opening
+    cells += _closing(questions, is_checked=bool(parts))
     for number, cell in enumerate(cells, start=1):
         cell.id = f"cell-{number}"
     asked = [exercise.name for exercise in exercises.exercises] + [q.label for q in questions]
@@ -140,6 +187,6 @@ def student_notebook(exercises: ExerciseSet) -> NotebookNode:
     return v4.new_notebook(cells=cells, metadata=metadata)
 
 
-def student_text(exercises: ExerciseSet) -> str:
+def student_text(exercises: ExerciseSet, book: str = "") -> str:
     """The contents of the student copy's file."""
-    return nbformat.writes(student_notebook(exercises)) + "\n"
+    return nbformat.writes(student_notebook(exercises, book)) + "\n"

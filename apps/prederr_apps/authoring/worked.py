@@ -4,6 +4,7 @@ import base64
 import contextlib
 import io
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 from unittest import mock
 
@@ -52,16 +53,21 @@ class Workspace:
 
 
 @contextlib.contextmanager
-def workspace(exercises: ExerciseSet) -> Iterator[Workspace]:
-    """A new workspace in the student copy's folder, in which nothing is shown."""
+def workspace_in(folder: Path) -> Iterator[Workspace]:
+    """A new workspace in a folder, in which nothing is shown."""
     import matplotlib.pyplot as plt
 
     plt.switch_backend("Agg")
     with (
-        contextlib.chdir(exercises.student_copy.parent),
+        contextlib.chdir(folder),
         contextlib.redirect_stdout(io.StringIO()),
         mock.patch("matplotlib.pyplot.show"),
         mock.patch("matplotlib.use"),
         plt.rc_context(),
     ):
         yield Workspace()
+
+
+def workspace(exercises: ExerciseSet) -> contextlib.AbstractContextManager[Workspace]:
+    """A new workspace in the student copy's folder."""
+    return workspace_in(exercises.student_copy.parent)

@@ -5,7 +5,8 @@ A notebook needs only `checker`. The other names here are the vocabulary of a ch
 
 from prederr.course.checking import checker
 from prederr.course.comparisons import Close, Figures, MonteCarlo, Satisfies, Table, Unordered
-from prederr.course.exercise import Exercise, Function, Mistake, Value
+from prederr.course.exercise import Exercise, Function, Mistake, Score, Scored, Value
+from prederr.course.problem import Problem
 from prederr.course.questions.asking import question
 
 __all__ = [
@@ -15,7 +16,10 @@ __all__ = [
     "Function",
     "Mistake",
     "MonteCarlo",
+    "Problem",
     "Satisfies",
+    "Score",
+    "Scored",
     "Table",
     "Unordered",
     "Value",

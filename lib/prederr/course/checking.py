@@ -16,16 +16,21 @@ from prederr.course.replies import show
 from prederr.course.sets import BOOK_CHECKS, is_the_books, load_checks
 
 _REUSED = "It was right at its own check. Using the name again in a later exercise costs nothing."
+_AFTER_A_RESTART = (
+    "This total holds only once you have restarted the kernel and run all the cells, because "
+    "until then an old value can stand in for a missing answer. Written answers are not in it."
+)
 
 
 def _total(parts: Sequence[Part], verdicts: Sequence[Verdict]) -> Verdict:
-    earned = sum(p.points for p, v in zip(parts, verdicts, strict=True) if v.outcome == "right")
+    earned = sum(verdict.earned(part) for part, verdict in zip(parts, verdicts, strict=True))
     message = f"{earned:g} of {sum(part.points for part in parts):g} on the checked exercises."
     blank = [f"`{v.name}`" for v in verdicts if v.outcome == "blank"]
-    wrong = [f"`{v.name}`" for v in verdicts if v.outcome not in ("right", "blank")]
+    wrong = [f"`{v.name}`" for v in verdicts if v.outcome in ("mistake", "wrong", "error")]
     for words, names in [("Not right yet", wrong), ("Still blank", blank)]:
         message += f" {words}: {', '.join(names)}." if names else ""
-    return Verdict("Total", "blank" if blank or wrong else "right", message)
+    all_right = all(verdict.outcome == "right" for verdict in verdicts)
+    return Verdict("Total", "right" if all_right else "blank", f"{message} {_AFTER_A_RESTART}")
 
 
 def _is_stub(value: object) -> bool:
@@ -74,7 +79,7 @@ def checker(name: str, *, book: bool = True) -> Callable[..., None]:
     def check(exercise: str | None = None) -> None:
         namespace = sys._getframe(1).f_globals
         ask = partial(probe.ask, namespace)
-        if not exercises:
+        if not paths:
             show([_unchecked(name, namespace if exercise is None else {})])
         elif exercise is None:
             verdicts = [mark(part, ask, parts) for part in parts.values()]

@@ -14,6 +14,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from prederr.course.values import Fields
+
 Comparison = Callable[[Any, Any, tuple], None]
 
 
@@ -43,6 +45,9 @@ def _not_numbers(got: Any, expected: Any) -> str:
     if isinstance(expected, bool):
         return "It should be `True` or `False`, without quotes."
     wanted = "an array of numbers" if np.shape(expected) else "one number"
+    if isinstance(got, Fields):
+        name = "estimate" if "estimate" in got else next(iter(got))
+        return f"It should be {wanted}, and is a whole result. Take a field, as `.{name}` does."
     if isinstance(got, dict):
         how = f"Take the value out of it, as `[{next(iter(got))!r}]` does." if got else ""
         return f"It should be {wanted}, and is a dict. {how}".strip()
@@ -165,15 +170,17 @@ class Figures(Tolerance):
     """Numbers within half a unit of their last significant figure, of which there are `count`.
 
     Integers must be exact, and text must agree up to case, spaces and brackets. It looks inside
-    arrays, tuples, dicts and tables.
+    arrays, tuples, dicts and tables. A right answer smaller than `zero` is taken for the
+    rounding error of a true 0, and then anything within 10⁻⁹ passes.
     """
 
     count: int = 3
+    zero: float = 1e-13
 
     def widths(self, size: Any) -> tuple[Any, Any]:
         decade = 10 ** np.floor(np.log10(np.maximum(size, 1e-300)))
         half = 0.5 * decade / 10 ** (self.count - 1)
-        slack = 1e-9 + 1e-6 * size  # for the errors of floating point, and zero
+        slack = np.where(size < self.zero, 1e-9, 1e-6 * size)  # for the errors of floating point
         # Below a power of ten the figures are finer: 0.996 is not 1.00.
         return np.minimum(half, size - decade + half / 10) + slack, half + slack
 

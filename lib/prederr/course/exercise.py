@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,7 +37,7 @@ class Mistake:
 
 @dataclass
 class Part:
-    """One name that the student defines. See `Value` and `Function`."""
+    """One thing that is marked. See `Value`, `Function` and `Scored`."""
 
     name: str
     answer: Any
@@ -46,6 +46,11 @@ class Part:
     also: Sequence[Any] = ()
     compare: Comparison = Figures()  # noqa: RUF009 (frozen)
     points: float = 1
+
+    @property
+    def names(self) -> Sequence[str]:
+        """What the student defines for this part."""
+        return [self.name]
 
     @cached_property
     def calls(self) -> list[tuple]:
@@ -115,6 +120,7 @@ class Function(Part):
     """
 
     inputs: Callable[[np.random.Generator], Any]
+    compare: Comparison = Figures(zero=1e-9)  # noqa: RUF009 (frozen)
     trials: int = 5
     cases: Sequence[tuple] = ()
     forbid: Sequence[str] = ()
@@ -128,6 +134,41 @@ class Function(Part):
     @cached_property
     def forbidden(self) -> dict[str, str]:
         return {f"{_defined_at(pkgutil.resolve_name(name))}.": name for name in self.forbid}
+
+
+class Score(NamedTuple):
+    """The share of a `Scored` part's points that was earned, from 0 to 1, and the feedback."""
+
+    share: float
+    message: str
+
+
+@dataclass(kw_only=True)
+class Scored(Part):
+    """A part with no single right answer: it looks at several names, and earns a share.
+
+    Parameters
+    ----------
+    name
+        What the feedback calls the part.
+    answer
+        A function that takes the value of each name in `uses`, and returns a `Score`. If it
+        raises a ``ValueError`` the part earns nothing, and the student reads the error's text.
+    uses
+        The variables that the student defines. Several parts may use the same one.
+    points
+        What the whole part is worth.
+    """
+
+    uses: Sequence[str]
+
+    @property
+    def names(self) -> Sequence[str]:
+        return self.uses
+
+    @cached_property
+    def accepted(self) -> list[list[Any]]:
+        return []
 
 
 def _defined_at(target: Any) -> str:

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from prederr.course.comparisons import Close, Comparison, Differs, Figures, agrees
-from prederr.course.exercise import Function, Part
+from prederr.course.exercise import Function, Part, Scored
 from prederr.course.slips import slip, swaps
 from prederr.course.values import brief, decode
 
 Ask = Callable[[str, bytes | None, Mapping[str, str]], str]
 """`probe.ask`, bound to a namespace in this process or in another."""
 
-Outcome = Literal["right", "mistake", "wrong", "error", "blank"]
+Outcome = Literal["right", "partial", "mistake", "wrong", "error", "blank"]
 
 _BLANK = {
     "returns nothing": "Not answered yet: the function returns nothing.",
@@ -33,6 +33,12 @@ class Verdict:
     name: str
     outcome: Outcome
     message: str
+    share: float = 0
+    """Of the part's points, for a ``partial`` outcome."""
+
+    def earned(self, part: Part) -> float:
+        """The points that this gives."""
+        return part.points if self.outcome == "right" else round(part.points * self.share, 2)
 
 
 def mark(part: Part, ask: Ask, answers: Collection[str] = ()) -> Verdict:
@@ -57,6 +63,8 @@ def diagnosed(part: Part, ask: Ask, verdict: Verdict) -> Verdict:
 
 def verdict_on(part: Part, ask: Ask, answers: Collection[str] = ()) -> Verdict:
     """`mark`, without `diagnosed`. What it asks does not depend on whether the answer is right."""
+    if isinstance(part, Scored):
+        return _scored(part, ask, answers)
     outputs = []
     for trial, call in enumerate(part.calls):
         arguments = pickle.dumps(call) if isinstance(part, Function) else None
@@ -71,6 +79,24 @@ def verdict_on(part: Part, ask: Ask, answers: Collection[str] = ()) -> Verdict:
             return Verdict(part.name, "error", f"`{_shown(part, call)}` {reply['error']}")
         outputs.append(reply["value"])
     return _judge(part, outputs)
+
+
+def _scored(part: Scored, ask: Ask, answers: Collection[str]) -> Verdict:
+    values = []
+    for name in part.uses:
+        reply = _read(ask(name, None, {}))
+        if "blank" in reply:
+            return Verdict(part.name, "blank", f"`{name}`: {_why_blank(name, reply, answers)}")
+        if "value" not in reply:
+            return Verdict(part.name, "error", f"`{name}` {reply.get('error')}")
+        values.append(reply["value"])
+    try:
+        share, message = part.answer(*values)
+    except _MALFORMED as error:
+        return Verdict(part.name, "wrong", str(error)[:600])
+    if share >= 1:
+        return Verdict(part.name, "right", message)
+    return Verdict(part.name, "partial", message, float(share) if share > 0 else 0)
 
 
 def _read(text: str) -> dict[str, Any]:
@@ -124,7 +150,7 @@ def _describe(part: Part, outputs: list) -> str:
 def known_answers(part: Part) -> list[tuple[Verdict, Comparison, list]]:
     """The right and the mistaken outputs, each with its verdict, in the order in which to try."""
     right = Verdict(part.name, "right", "Correct.")
-    exactly: Comparison = Close()
+    exactly: Comparison = Close(atol=0)
     known = [
         (Verdict(part.name, "mistake", mistake.hint), mistake.compare or part.compare, wrong)
         for mistake, wrong in zip(part.mistakes, part.mistaken, strict=True)

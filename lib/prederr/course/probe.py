@@ -49,7 +49,7 @@ def encode(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {"dict": [[str(key), encode(item)] for key, item in value.items()]}
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return encode(dataclasses.asdict(value))
+        return encode(dataclasses.asdict(value)) | {"fields": True}
     if isinstance(value, np.floating):
         return float(value)
     if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from prederr.course.marking import Verdict
 
-_LOOK = {"right": ("✓", "#009e73"), "blank": ("○", "#888888")}
+_LOOK = {"right": ("✓", "#009e73"), "partial": ("◐", "#e69f00"), "blank": ("○", "#888888")}
 _WRONG = ("✗", "#d55e00")
 
 
@@ -26,10 +26,13 @@ def as_text(verdict: Verdict) -> str:
 def as_html(verdict: Verdict) -> str:
     """A verdict as a line with a coloured edge."""
     sign, colour = _LOOK.get(verdict.outcome, _WRONG)
+    message = inline_html(verdict.message)
+    if verdict.outcome in ("right", "partial"):  # only these never quote the student
+        message = re.sub(r"https?://[\w./:~%+#-]*\w", r'<a href="\g<0>">\g<0></a>', message)
     return (
         f'<div class="tex2jax_ignore mathjax_ignore" style="border-left: 4px solid {colour}; '
         f'padding: 0.2em 0.7em; margin: 0.2em 0; overflow-wrap: anywhere">{sign} '
-        f"<strong>{html.escape(verdict.name)}</strong>: {inline_html(verdict.message)}</div>"
+        f"<strong>{html.escape(verdict.name)}</strong>: {message}</div>"
     )
 
 

@@ -1,6 +1,7 @@
 """Everyday slips, which any exercise may meet and no checks file has to foresee."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import combinations
 from typing import Any
@@ -17,7 +18,8 @@ _FACTORS = {
     -1: "It has the wrong sign.",
 }
 _DECIMALS = range(1, 7)
-_ROUNDED = "It is rounded too far. Give more figures, or do not round at all."
+_FIGURES = "Give at least three significant figures, or do not round."
+_ROUNDED = f"It is rounded too far. {_FIGURES}"
 _NEAR = (
     "It is close, but not right to {} significant figures. "
     "Look for a small term that is missing, or a number that was rounded on the way."
@@ -35,6 +37,11 @@ def _each(value: Any, change: Callable[[Any], Any]) -> Any:
     return change(value) if np.asarray(value).dtype.kind in "iuf" else value
 
 
+def _roughly(compare: Any) -> Any:
+    """One figure fewer, since an answer with one slip is often rounded too."""
+    return replace(compare, count=compare.count - 1) if isinstance(compare, Figures) else compare
+
+
 def number_slips(expected: float, compare: Comparison) -> list[tuple[float, float, str]]:
     """For one number, the lowest and highest answer that shows each slip, and the reply."""
     if not isinstance(compare, Tolerance | MonteCarlo):
@@ -42,12 +49,13 @@ def number_slips(expected: float, compare: Comparison) -> list[tuple[float, floa
     low, high = compare.bounds(expected)
     if low <= 0 <= high:
         return []
+    low, high = _roughly(compare).bounds(expected)
     slips = [(*sorted([low * k, high * k]), reply) for k, reply in _FACTORS.items()]
     if isinstance(compare, Tolerance):
         rounded = dict.fromkeys(round(expected, decimals) for decimals in _DECIMALS)
         slips += [(value, value, _ROUNDED) for value in rounded if value]
     if isinstance(compare, Figures):
-        slips.append((*Figures(compare.count - 1).bounds(expected), _NEAR.format(compare.count)))
+        slips.append((low, high, _NEAR.format(compare.count)))
     return [(float(low), float(high), reply) for low, high, reply in slips]
 
 
@@ -86,8 +94,11 @@ def slip(part: Part, outputs: list, expected: list) -> str | None:
     zeros = changed(expected, partial(np.multiply, 0.0))
     if not right(zeros):  # else anything small enough would pass
         for factor, reply in _FACTORS.items():
-            if right(changed(outputs, partial(np.multiply, 1 / factor))):
+            mended = changed(outputs, partial(np.multiply, 1 / factor))
+            if right(mended):
                 return reply
+            if right(mended, compare=_roughly(part.compare)):
+                return f"{reply} {_FIGURES}"
     if isinstance(got, np.ndarray) and got.ndim == 1 and right([each[::-1] for each in outputs]):
         return "These are the right values, in the opposite order."
     if isinstance(part.compare, Tolerance) and not right(outputs, zeros, Close()):
@@ -99,9 +110,7 @@ def slip(part: Part, outputs: list, expected: list) -> str | None:
             if column := _wrong_column(got, wanted, part.compare, call):
                 return f"The column {column} is wrong. The rest is right."
             break
-    if isinstance(part.compare, Figures) and right(
-        outputs, compare=Figures(part.compare.count - 1)
-    ):
+    if isinstance(part.compare, Figures) and right(outputs, compare=_roughly(part.compare)):
         return _NEAR.format(part.compare.count)
     return None
 

@@ -10,6 +10,10 @@ import pandas as pd
 from prederr.course.probe import encode
 
 
+class Fields(dict):
+    """What is left of a result object, such as that of ``cross_validate``."""
+
+
 def decode(data: Any) -> Any:
     """Undo `probe.encode`. Rectangular lists of numbers become arrays."""
     if isinstance(data, list):
@@ -27,7 +31,8 @@ def decode(data: Any) -> Any:
         return table
     if "series" in data:
         return pd.Series(data["series"], index=data["index"])
-    return {key: decode(item) for key, item in data["dict"]}
+    kind = Fields if data.get("fields") else dict
+    return kind((key, decode(item)) for key, item in data["dict"])
 
 
 def plain(value: Any) -> Any:

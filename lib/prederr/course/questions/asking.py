@@ -43,11 +43,13 @@ class Question:
         return "\n".join([self.prompt, *(f"- {text}" for text in self.choices.values())])
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        from prederr.course.markup import MARKDOWN  # slow to import, and `check` does not need it
+
         # The style and the script travel with the question, so it needs nothing from its page.
         page = (
             '<div style="max-width: 46em; padding: 0.3em 1em; border-left: 3px solid #888">'
             f"<style>{STYLE}</style><script>{SCRIPT}</script>"
-            f"<p><strong>Question</strong></p>{self.html(_markdown)}"
+            f"<p><strong>Question</strong></p>{self.html(MARKDOWN.renderInline)}"
             # Only the style hides this, and Jupyter drops both from a notebook that it has not run.
             '<p class="pe-asleep"><em>Run the notebook to answer here.</em></p></div>'
         )
@@ -112,14 +114,3 @@ def _in_print(answer: Any, choices: Mapping[str, str] | None) -> str:
     if choices:
         return f"({ascii_lowercase[list(choices).index(answer)]})"
     return f"{answer:,.0f}" if abs(answer) >= 100 else f"{answer:.3g}"
-
-
-def _markdown(text: str) -> str:
-    """A line of Markdown as HTML. Maths becomes MathML: few notebooks typeset a cell's output."""
-    import mistune  # both are slow to import, and `check` needs neither
-    from latex2mathml.converter import convert
-
-    renderer = mistune.HTMLRenderer()
-    markdown = mistune.create_markdown(renderer=renderer, plugins=["math"])
-    renderer.register("inline_math", lambda _, tex: convert(tex))
-    return str(markdown(text)).strip().removeprefix("<p>").removesuffix("</p>")
