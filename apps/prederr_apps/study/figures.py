@@ -12,12 +12,12 @@ from matplotlib.ticker import PercentFormatter, ScalarFormatter
 
 import prederr as pe
 from prederr.plots import COLOURS
-from prederr_apps.study.result import Study
+from prederr_apps.study.findings import Findings
 
 MOST_POINTS = 1_200
 
 
-def drawn(found: Study) -> dict[str, str]:
+def drawn(found: Findings) -> dict[str, str]:
     """Each figure that applies, as the address of an image that holds its own data."""
     wanted = {"calibration": _calibration}
     if found.data.positive is not None:
@@ -41,7 +41,7 @@ def _bars(table: pd.DataFrame, middle: str, low: str, high: str) -> Any:
     return np.nan_to_num(np.abs([table[middle] - table[low], table[high] - table[middle]]))
 
 
-def _calibration(ax: Any, found: Study) -> None:
+def _calibration(ax: Any, found: Findings) -> None:
     table, number = found.calibration, found.data.task == "regression"
     ax.errorbar(
         table["predicted"], table["observed"], _bars(table, "observed", "low", "high"), fmt="o",
@@ -57,7 +57,7 @@ def _calibration(ax: Any, found: Study) -> None:
     ax.legend(loc="upper left")
 
 
-def _misses(ax: Any, found: Study) -> None:
+def _misses(ax: Any, found: Findings) -> None:
     rows = found.predictions.assign(miss=lambda t: t["y"] - t["predicted"]).sort_values("miss")
     # Evenly spaced ranks keep the shape of the cloud, and both of its extremes.
     rows = rows.iloc[np.linspace(0, len(rows) - 1, min(len(rows), MOST_POINTS)).round().astype(int)]
@@ -66,7 +66,7 @@ def _misses(ax: Any, found: Study) -> None:
     ax.set(xlabel="Prediction", ylabel="Outcome minus prediction")
 
 
-def _thresholds(ax: Any, found: Study) -> None:
+def _thresholds(ax: Any, found: Findings) -> None:
     table: Any = found.thresholds
     for rate, label, colour in [("sensitivity", "Sensitivity", "fit"), ("ppv", "PPV", "test")]:
         ends = table[f"{rate}_low"], table[f"{rate}_high"]
@@ -79,7 +79,7 @@ def _thresholds(ax: Any, found: Study) -> None:
     ax.figure.legend(loc="outside upper center", ncols=2)
 
 
-def _series(ax: Any, found: Study) -> None:
+def _series(ax: Any, found: Findings) -> None:
     held_out = found._held_out
     lines = {
         "outcome": held_out.cases.y,

@@ -6,7 +6,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from prederr_apps.study import wording
-from prederr_apps.study.result import Study
+from prederr_apps.study.findings import Findings
 
 _templates = Environment(
     loader=PackageLoader("prederr_apps.study"), autoescape=True, undefined=StrictUndefined,
@@ -16,11 +16,11 @@ _templates.filters |= {"number": wording.number, "percent": wording.percent, "pl
 _templates.filters["count"] = lambda n: f"{int(n):,}"
 
 
-def summary(found: Study) -> str:
+def summary(found: Findings) -> str:
     return _templates.get_template("summary.html").render(found=found, wording=wording)
 
 
-def report(found: Study) -> str:
+def report(found: Findings) -> str:
     from prederr_apps.study import figures
 
     return _templates.get_template("report.html").render(

@@ -1,20 +1,16 @@
-"""What a study found."""
+"""The result of a study: its findings, its predictions for new rows, and its report."""
 
-from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from prederr_apps.study.checking import CheckedTable
-from prederr_apps.study.findings import HeldOut
-from prederr_apps.study.fitted import Fitted
+from prederr_apps.study import page, wording
+from prederr_apps.study.findings import Findings
 from prederr_apps.study.reading import Source
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Study:
+class Study(Findings):
     """A chosen model, an honest estimate of its error, and the report on both.
 
     It prints as the report's summary.
@@ -44,31 +40,6 @@ class Study:
         The table that was studied.
     """
 
-    loss: str
-    estimate: float
-    low: float
-    high: float
-    baseline: str
-    baseline_error: float
-    skill: float
-    versus: Any
-    winner: str
-    model: Any
-    candidates: pd.Series
-    baselines: pd.Series
-    alone: pd.Series
-    predictions: pd.DataFrame
-    calibration: pd.DataFrame
-    subgroups: dict[str, pd.DataFrame]
-    misses: pd.DataFrame | None
-    classes: pd.DataFrame | None
-    thresholds: pd.DataFrame | None
-    data: CheckedTable
-    _held_out: HeldOut = field(repr=False)
-    _fitted: Fitted = field(repr=False)
-    _trained_on: int = field(repr=False)
-    _standard: bool = field(repr=False)  # whether the candidates were our own
-
     def predict(self, new: Source) -> pd.Series:
         """A number, or the likeliest class, for each row of a data frame or a file.
 
@@ -87,18 +58,12 @@ class Study:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the report, as one HTML file that needs nothing else."""
-        from prederr_apps.study import page
-
         path = Path(path).expanduser()
         page.check_path(path)
         path.write_text(page.report(self), encoding="utf-8")
 
     def __repr__(self) -> str:
-        from prederr_apps.study import wording
-
         return wording.as_plain_text(self)
 
     def _repr_html_(self) -> str:
-        from prederr_apps.study import page
-
         return page.summary(self)

@@ -9,10 +9,10 @@ from threadpoolctl import threadpool_limits
 
 import prederr as pe
 from prederr import inputs
-from prederr_apps.study import candidates, design, findings
+from prederr_apps.study import candidates, design, diagnostics
 from prederr_apps.study.cells import as_text
 from prederr_apps.study.checking import CheckedTable, Names, several
-from prederr_apps.study.findings import HeldOut
+from prederr_apps.study.diagnostics import HeldOut
 from prederr_apps.study.fitted import Fitted, with_history
 from prederr_apps.study.history import History
 from prederr_apps.study.judging import Cases, Judge, Verdict, log, outcomes
@@ -82,7 +82,7 @@ def study(
         verdict = judge.run(cases, shared, named, baselines)
     log.info("Trying each predictor alone, and looking at the misses.")
     known = [column for columns in rules.values() for column in columns]
-    alone = findings.alone(verdict.training, list(data.X), known, judge)
+    alone = diagnostics.alone(verdict.training, list(data.X), known, judge)
     fitted = Fitted(verdict.model, data, judge, history)
     return _gather(
         verdict, fitted, list(named), alone, shown or _strongest(data, alone), models is None

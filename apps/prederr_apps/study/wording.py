@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from prederr_apps.study.design import Method
-from prederr_apps.study.result import Study
+from prederr_apps.study.findings import Findings
 
 TOO_GOOD_ALONE, TOO_GOOD = 0.9, 0.99
 
@@ -48,17 +48,17 @@ def moment(time: Any) -> str:
     )
 
 
-def scaled(found: Study, error: Any) -> Any:
+def scaled(found: Findings, error: Any) -> Any:
     """An error as the report shows it: a mean squared error by its root."""
     return np.sqrt(np.maximum(error, 0)) if found.data.task == "regression" else error
 
 
-def title(found: Study) -> str:
+def title(found: Findings) -> str:
     verb = "Predicting" if found.data.time is None else "Forecasting"
     return f"{verb} {plain(found.data.y.name)}"
 
 
-def summary(found: Study) -> dict[str, str]:
+def summary(found: Findings) -> dict[str, str]:
     """The summary's paragraphs, by their headings."""
     parts = {
         "Finding": _finding(found),
@@ -70,7 +70,7 @@ def summary(found: Study) -> dict[str, str]:
     return {heading: text for heading, text in parts.items() if text}
 
 
-def as_plain_text(found: Study) -> str:
+def as_plain_text(found: Findings) -> str:
     parts = {**summary(found), "Notes": " ".join(found.data.notes)}
     paragraphs = [
         textwrap.fill(f"{k}. {v}", 88, break_on_hyphens=False) for k, v in parts.items() if v
@@ -78,7 +78,7 @@ def as_plain_text(found: Study) -> str:
     return "\n\n".join([title(found), *paragraphs])
 
 
-def _finding(found: Study) -> str:
+def _finding(found: Findings) -> str:
     data, history = found.data, found._fitted.history
     estimate, low, high, baseline = scaled(
         found, np.array([found.estimate, found.low, found.high, found.baseline_error])
@@ -116,14 +116,14 @@ def _finding(found: Study) -> str:
     )
 
 
-def _horizon(found: Study) -> str:
+def _horizon(found: Findings) -> str:
     history: Any = found._fitted.history
     ahead = f"{history.in_words(history.step)} ahead"
     name = plain(found.data.time.name)  # type: ignore[union-attr]
     return ahead if history.dated else f"{ahead} ({name} + {history.step:.3g})"
 
 
-def _cautions(found: Study) -> list[str]:
+def _cautions(found: Findings) -> list[str]:
     cautions = []
     if len(suspects := found.alone[found.alone >= TOO_GOOD_ALONE]):
         names = ", ".join(f"{name!r} ({percent(s)})" for name, s in suspects.head(5).items())
@@ -148,7 +148,7 @@ def _cautions(found: Study) -> list[str]:
     return cautions
 
 
-def _in_use(found: Study) -> str:
+def _in_use(found: Findings) -> str:
     if found.misses is not None:
         overall = found.misses.loc["all"]
         text = f"Half of the held-out predictions missed by {number(overall['half'])} or less"
@@ -181,7 +181,7 @@ def _in_use(found: Study) -> str:
     )
 
 
-def _model(found: Study) -> str:
+def _model(found: Findings) -> str:
     design, count = found._fitted.judge.design, len(found.candidates)
     if count == 1:
         return f"{plain(found.winner)}, the only candidate."
@@ -191,7 +191,7 @@ def _model(found: Study) -> str:
     )
 
 
-def _method(found: Study) -> str:
+def _method(found: Findings) -> str:
     design, data, n = found._fitted.judge.design, found.data, len(found.predictions)
     whole = (
         "" if data.groups is None else f", keeping each {plain(data.groups.name)}'s rows together"
@@ -219,7 +219,7 @@ def _method(found: Study) -> str:
     )
 
 
-def limits(found: Study) -> list[str]:
+def limits(found: Findings) -> list[str]:
     data, history = found.data, found._fitted.history
     if history is not None:
         first = (
