@@ -41,13 +41,26 @@ def _title(values: Any, name: str) -> str:
     return name if column is None else f"{name} (column {column!r})"
 
 
+def _array(values: Any) -> NDArray[Any]:
+    """An array with NaN where values are masked, and with any text as Python's strings.
+
+    numpy's own text would make ["Yes", nan] two words, and pad every document to the longest.
+    """
+    if isinstance(values, list | tuple):
+        cells = np.array(values, dtype=object)
+        if not any(issubclass(kind, str) for kind in set(map(type, cells.flat))):
+            return np.array(values)
+        return cells
+    array = np.asarray(values)
+    if np.ma.is_masked(values):
+        return np.where(values.mask, np.nan, array.astype(object))
+    return array.astype(object) if array.dtype.kind in "US" else array
+
+
 def vector(values: Any, name: str) -> NDArray[Any]:
     """One value a row, none missing. A single column counts as a vector."""
     name = _title(values, name)
-    # numpy would turn the list ["Yes", nan] into the words "Yes" and "nan".
-    array = np.asarray(values)
-    if array.dtype.kind in "US":
-        array = np.asarray(values, dtype=object)
+    array = _array(values)
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if array.ndim != 1:
@@ -56,8 +69,6 @@ def vector(values: Any, name: str) -> NDArray[Any]:
         raise ValueError(f"{name} is empty.")
     kind = pd.api.types.infer_dtype(array, skipna=False) if array.dtype == object else None
     missing = np.zeros(len(array), dtype=bool) if kind == "string" else pd.isna(array)
-    if np.ma.isMaskedArray(values):
-        missing |= np.ma.getmaskarray(values).ravel()
     if missing.any():
         raise ValueError(
             f"{name} is missing (NaN) in {missing.sum()} of {len(array)} rows, first at position "
@@ -118,18 +129,33 @@ def _distinct(array: NDArray[Any]) -> list[Any]:
 
 
 def classes(*arrays: NDArray[Any], name: str) -> list[Any]:
-    """The sorted labels in the arrays. Refuses labels that look like slips of the keyboard."""
+    """The sorted labels in the arrays.
+
+    Capitals and spaces count, as they must in free text. But labels such as Yes, yes and No, or
+    Yes, No and a blank, are two classes with a slip among them, and are refused.
+    """
     found = list(dict.fromkeys(label for array in arrays for label in _distinct(array)))
     words = [label.strip().casefold() for label in found if isinstance(label, str)]
     if 0 < len(words) < len(found):
-        problem = "mix text with other values"
-    elif len(set(words)) < len(words):
-        problem = "differ only in capitals or spaces"
-    elif "" in words:
-        problem = "include a blank"
-    else:
-        return sorted(found)
-    raise ValueError(f"The labels in {name} {problem}: {listing(found)}. Correct them first.")
+        raise ValueError(f"The labels in {name} mix text with other values: {listing(found)}.")
+    if len(set(words) - {""}) == 2:
+        check_spelling(np.array(found, dtype=object), name)
+    return sorted(found)
+
+
+def check_spelling(array: NDArray[Any], name: str) -> None:
+    """Refuse categories that include a blank, or that differ only in capitals or spaces.
+
+    If all are one word, as the genotypes AA, Aa and aa are, the capitals must be meant.
+    """
+    if array.dtype != object:
+        return
+    found = pd.unique(array)
+    lowered = {str(label).casefold() for label in found}
+    words = {word.strip() for word in lowered}
+    if "" in words or (len(words) < len(found) and len(lowered) > 1):
+        problem = "include a blank" if "" in words else "differ only in capitals or spaces"
+        raise ValueError(f"The labels in {name} {problem}: {listing(found)}. Correct them first.")
 
 
 def places(array: NDArray[Any], found: list[Any]) -> Rows:
@@ -144,20 +170,19 @@ def places(array: NDArray[Any], found: list[Any]) -> Rows:
 def same_coding(y: NDArray[Any], predicted: NDArray[Any]) -> None:
     """Refuse predictions that plainly code the classes another way, such as "Y" for "Yes".
 
-    That takes a whole response: one with no label in common with its predictions, or one whose
-    labels have been swapped for as many others, as 0/1 for 1/2. A wrong prediction is no fault.
+    Either no label is in common, or labels have been swapped for as many others, as 0/1 for 1/2.
+    A wrong prediction is no fault, and nor is free text, whose answers seldom repeat.
     """
     ours, theirs = pd.unique(y).tolist(), pd.unique(predicted).tolist()
     missed, stray = set(ours) - set(theirs), set(theirs) - set(ours)
-    if len(ours) < 2 or not missed or not stray:
+    rows_a_class = len(y) / len(ours)
+    if len(ours) < 2 or not missed or not stray or (len(ours) > 3 and rows_a_class < 5):
         return
     if len(missed) == len(ours):
         recoded = len(theirs) > 1 or len(y) >= 10
     else:
-        counts = (places(y, list(missed)) >= 0).sum(), (places(predicted, list(stray)) >= 0).sum()
-        recoded = bool(
-            len(ours) == len(theirs) and min(counts) > 1 and max(counts) >= len(y) / len(ours) / 2
-        )
+        counts = pd.Index(y).isin(missed).sum(), pd.Index(predicted).isin(stray).sum()
+        recoded = len(ours) == len(theirs) and min(counts) > 1 and max(counts) >= rows_a_class / 2
     if recoded:
         raise ValueError(
             f"y holds the labels {listing(ours)}, but the predictions hold {listing(theirs)}. "
@@ -177,8 +202,12 @@ def positive_class(found: list[Any], positive: Hashable) -> Any:
             return 1
         raise ValueError(f"Say which class is positive with positive=, one of {listing(found)}.")
     # With a single class in the data, the positive one may simply not have turned up.
-    if len(classes(np.array([*found, positive], dtype=object), name="y and positive=")) > 2:
-        raise ValueError(f"positive={positive!r} is not one of the labels {listing(found)}.")
+    known = classes(np.array([*found, positive], dtype=object), name="y and positive=")
+    if len(known) > min(2, len({str(label).strip().casefold() for label in known})):
+        raise ValueError(
+            f"positive={positive!r} is not one of the labels {listing(found)}, in which capitals "
+            "and spaces count."
+        )
     return positive
 
 
@@ -219,9 +248,7 @@ def predictors(X: Any) -> Any:
     elif sparse.issparse(X):
         X = X.tocsr()
     elif not isinstance(X, pd.DataFrame):
-        array = np.asarray(X)
-        if array.dtype.kind in "US" or np.ma.is_masked(X):
-            array = pd.DataFrame(X).to_numpy()
+        array = _array(X)
         X = array[:, None] if array.ndim == 1 else array
     if X.ndim != 2 or X.shape[0] == 0:
         raise ValueError(f"X must be a table with at least one row, but its shape is {X.shape}.")
@@ -243,30 +270,52 @@ def as_pandas(X: Any) -> Any:
     return pd.DataFrame(columns)
 
 
-def remember_columns(fitted: Any, X: Any) -> None:
-    """Record the columns that a model was fitted to. scikit-learn does so only for text names."""
-    fitted.n_features_in_ = X.shape[1]
-    fitted.columns_ = list(X.columns) if isinstance(X, pd.DataFrame) else None
+def column_names(X: Any) -> pd.Index | None:
+    """A frame's column labels. An array has none, and nor has a series, whatever its name."""
+    frame = as_pandas(X)
+    return frame.columns if isinstance(frame, pd.DataFrame) and len(X.shape) == 2 else None
 
 
-def check_column_order(fitted: Any, X: Any) -> None:
-    """Refuse the columns of a fit in another order, or any that seem so if it kept no record."""
-    if not isinstance(X, pd.DataFrame) or hasattr(fitted, "feature_names_in_"):
-        return
-    given, known = list(X.columns), getattr(fitted, "columns_", None)
-    if all(isinstance(name, str) for name in given):  # the model checks these for itself
-        return
-    if known is not None and given != known and set(given) == set(known):
+def remember_columns(model: Any, X: Any) -> None:
+    """Record the columns that a model is fitted to. scikit-learn does so only for text names."""
+    model.n_features_in_, model.columns_ = predictors(X).shape[1], column_names(X)
+    vars(model).pop("feature_names_in_", None)
+    if model.columns_ is not None and model.columns_.inferred_type == "string":
+        model.feature_names_in_ = model.columns_.to_numpy(object)
+
+
+def check_width(fitted: Any, X: Any) -> None:
+    """Refuse a table that is not as wide as the training rows."""
+    if X.shape[1] != fitted.n_features_in_:
         raise ValueError(
-            f"X has the columns {listing(given)}, but the model was fitted to {listing(known)}, "
-            "in that order."
+            f"X has {X.shape[1]} features, but {type(fitted).__name__} is expecting "
+            f"{fitted.n_features_in_} features as input. A vector counts as one column."
         )
-    if known is None and not X.columns.is_monotonic_increasing:
-        raise ValueError(
-            f"X has the columns {listing(given)}, out of order, and the model kept no record of "
-            "their names. Name them with text before fitting, as by X.rename(columns=str); or if "
-            "the order is that of the fit, pass X.to_numpy()."
-        )
+
+
+def in_fitted_order(fitted: Any, X: Any) -> Any:
+    """X with its columns in the order of the fit. Some models would read them by position."""
+    if not isinstance(X, pd.DataFrame):
+        return X
+    known = getattr(fitted, "feature_names_in_", getattr(fitted, "columns_", None))
+    if known is None:
+        if X.columns.inferred_type != "string" and not X.columns.is_monotonic_increasing:
+            raise ValueError(
+                f"X has the columns {listing(X)}, out of order, and the model kept no record of "
+                "their names. Name them with text before fitting, as by X.rename(columns=str); "
+                "or if the order is that of the fit, pass X.to_numpy()."
+            )
+        return X
+    # LightGBM records each name as text, with an underscore for a space.
+    given, known = ([str(name).replace(" ", "_") for name in names] for names in (X, known))
+    if given == known or sorted(given) != sorted(set(known)):
+        return X
+    return X.iloc[:, pd.Index(given).get_indexer(known)]
+
+
+def check_column_order(fitted: Any, X: Any) -> None:  # ALIAS
+    if in_fitted_order(fitted, X) is not X and not hasattr(fitted, "feature_names_in_"):
+        raise ValueError(f"X has the columns {listing(X)}, in another order than the fit's.")
 
 
 def stacked(top: Any, bottom: Any) -> Any:

@@ -74,8 +74,7 @@ def gather(X: Any, y: Any, groups: Any = None, time: Any = None, gap: int = 0, *
     inputs.same_rows(X=X if hasattr(X, "shape") else table, y=y, groups=groups, time=time, **also)
     if groups is not None:
         groups = inputs.vector(groups, "groups")
-        if groups.dtype == object:
-            inputs.classes(groups, name="groups")  # "A7" and "a7 " would land in different folds
+        inputs.check_spelling(groups, "groups")  # "A7" and "a7 " would land in different folds
         groups = codes(groups)
     gap = inputs.count(gap, "gap", least=0)
     if time is not None:

@@ -72,6 +72,11 @@ class Fits:
         """
         return self._runs.enter_context(closing(self._run(enumerate(splits, first), total)))
 
+    def fitted_values(self) -> Predictions:
+        """The predictions of the fit to all the rows, which inner folds treat as a resample."""
+        data, everyone = replace(self.data, groups=self.data.units), np.arange(self.data.n)
+        return replace(self, data=data, limits=False).batch({0: (everyone, everyone)})[0][0]
+
     def held_out(self, folds: Folds) -> Iterator[tuple[Rows, Predictions]]:
         """Yield each fold's rows with their predictions. Lone rows may come all in one step."""
         if folds.leaves_one_out and self.loss.per_row:

@@ -20,9 +20,9 @@ from sklearn.preprocessing import TargetEncoder
 from prederr import inputs
 from prederr.inputs import Rng
 from prederr.resampling.data import Data
+from prederr.resampling.folds import make_folds, seeded
 from prederr.resampling.kinds import classifies, configured, parts
 from prederr.resampling.routes import NoBestFit, Setting
-from prederr.resampling.splitters import make_folds, shuffles_unseeded
 
 # These hand each of their parts all their rows, in order.
 _SAME_ROWS = (
@@ -57,7 +57,7 @@ class Recipe:
         self._unseeded = [
             p for p, name, v in named if v is None and name in ("random_state", "rng")
         ]
-        self._splitters = [p for p, name, v in named if name == "cv" and shuffles_unseeded(v)]
+        self._splitters = [p for p, name, v in named if name == "cv" and hasattr(v, "split")]
         self._keywords = _keywords(self.model)
         self._has_folds = _has_folds(self.model, parameters)
         self._valid: bool | None = None  # one fit is enough to check the parameters
@@ -97,7 +97,7 @@ class Recipe:
             else:
                 model.set_params(**dict(zip(self._unseeded, seeds, strict=True)))
             for path in self._splitters:
-                model.get_params()[path].random_state = generator.integers(2**31)
+                model.set_params(**{path: seeded(model.get_params()[path], generator)})
         if self._has_folds and not data.independent:
             _draw_inner_folds(model, data, seed, _last(model))
         return model

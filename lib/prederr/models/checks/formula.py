@@ -88,5 +88,5 @@ def _column(column: pd.Series, classed: bool) -> Any:
     numeric = np.array([bool(NUMBER.fullmatch(str(label))) for label in labels])
     if not classed and numeric[codes].mean() > 0.5:
         return inputs.numbers(column, "X")  # refuses, in place of a level for each number
-    inputs.classes(labels, name=f"X (column {column.name!r})")
+    inputs.check_spelling(labels, f"X (column {column.name!r})")
     return values
