@@ -14,7 +14,7 @@ The rest of the library uses only the names below, but for the models, which off
 from prederr.resampling.data import Data, codes, gather
 from prederr.resampling.fits import MOST_FITS, Fits
 from prederr.resampling.fitting import draw_seed, fit
-from prederr.resampling.folds import Deal, Folds, deal, shuffle
+from prederr.resampling.folds import Deal, Folds, Partition, assign_folds, check_size, deal, shuffle
 from prederr.resampling.grids import (
     Over,
     as_columns,
@@ -33,9 +33,45 @@ from prederr.resampling.task import Task, prepare, prepare_fitted
 from prederr.resampling.workers import one_thread, ordered_map
 
 __all__ = [
-    "BATCH_SIZE", "METRICS", "MOST_FITS", "Data", "Deal", "Fits", "Folds", "Grid", "Loss",
-    "Metric", "Over", "Scorer", "Setting", "Task", "as_columns", "check_refittable", "classifies",
-    "codes", "configured", "deal", "draw_seed", "fit", "gather", "label", "listed", "one_thread",
-    "ordered_map", "prepare", "prepare_fitted", "prepare_saved", "response", "route", "scorer",
-    "settings", "settle", "shuffle", "simpler", "with_settings",
+    "BATCH_SIZE",
+    "METRICS",
+    "MOST_FITS",
+    "Data",
+    "Deal",
+    "Fits",
+    "Folds",
+    "Grid",
+    "Loss",
+    "Metric",
+    "Over",
+    "Partition",
+    "Scorer",
+    "Setting",
+    "Task",
+    "as_columns",
+    "assign_folds",
+    "check_refittable",
+    "check_size",
+    "classifies",
+    "codes",
+    "configured",
+    "deal",
+    "draw_seed",
+    "fit",
+    "gather",
+    "label",
+    "listed",
+    "one_thread",
+    "ordered_map",
+    "prepare",
+    "prepare_fitted",
+    "prepare_saved",
+    "response",
+    "route",
+    "scorer",
+    "settings",
+    "settle",
+    "shuffle",
+    "simpler",
+    "with_settings",
 ]  # fmt: skip
