@@ -10,12 +10,17 @@ BUILD := $(BIN)/jupyter-book build . --warningiserror --keep-going
 # Many small matrix products run faster on one thread, and pages and tests run side by side.
 export OMP_NUM_THREADS := 1
 export OPENBLAS_NUM_THREADS := 1
+# With any other backend than Jupyter's own, a notebook shows and saves no figures.
+unexport MPLBACKEND
 
 .NOTPARALLEL:
-.PHONY: html test lint bench coverage lab pdf page setup clean
+.PHONY: html check test lint bench coverage lab pdf page setup clean
 
 html: setup
 	$(BUILD)
+
+check: lint
+	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 -q -m "not slow"
 
 test: lint html
 	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadgroup -rfEs

@@ -3,14 +3,16 @@
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from pathlib import Path
 from string import ascii_lowercase
 
 import numpy as np
 
-from prederr.course import Figures, Mistake, Problem
+from prederr.course import Figures, Mistake
 from prederr.course.comparisons import agrees
 from prederr.course.errors import CourseError
+from prederr.course.problem import Problem
 from prederr.course.sets import BOOK_BANK, blamed_on, run_file
 from prederr_apps.authoring.worked import as_pictures
 from prederr_apps.authoring.writing import name_of_new_set, write
@@ -61,6 +63,7 @@ def choose(
 def is_unambiguous(problem: Problem) -> bool:
     """Whether the answer and the mistakes can all be told apart, even after rounding."""
     values = [problem.answer, *(mistake.answer for mistake in problem.mistakes)]
+    values = [float(value) if isinstance(value, Real) else value for value in values]
     pairs = itertools.permutations(values, 2)
     return not any(agrees(Figures(2), one, other) for one, other in pairs)
 

@@ -6,7 +6,6 @@ A notebook needs only `checker`. The other names here are the vocabulary of a ch
 from prederr.course.checking import checker
 from prederr.course.comparisons import Close, Figures, MonteCarlo, Satisfies, Table, Unordered
 from prederr.course.exercise import Exercise, Function, Mistake, Score, Scored, Value
-from prederr.course.problem import Problem
 from prederr.course.questions.asking import question
 
 __all__ = [
@@ -16,7 +15,6 @@ __all__ = [
     "Function",
     "Mistake",
     "MonteCarlo",
-    "Problem",
     "Satisfies",
     "Score",
     "Scored",

@@ -1,8 +1,10 @@
-"""What a question in an exam bank returns."""
+"""What a question in an exam bank returns, and two helpers for writing one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
+
+import numpy as np
 
 from prederr.course.exercise import Mistake
 
@@ -43,3 +45,13 @@ class Problem:
     figure: Any = None
     alt: str = "A figure"
     points: float = 2
+
+
+def pick(rng: np.random.Generator, options: Sequence[Any]) -> Any:
+    """One of the options, at random. Unlike ``rng.choice``, it leaves tuples as they are."""
+    return options[rng.integers(len(options))]
+
+
+def wrong_choices(hints: Mapping[str, str], right: str) -> list[Mistake]:
+    """A mistake for each choice but the right one. `hints` maps each choice to its hint."""
+    return [Mistake(choice, hint) for choice, hint in hints.items() if choice != right]
