@@ -49,6 +49,7 @@ parts:
           - file: exercises/many-predictors
           - file: exercises/beyond-the-average
           - file: exercises/case-study
+          - file: exercises/challenge
       - file: appendix/solutions
         sections:
           - file: solutions/loss-and-risk
@@ -67,6 +68,7 @@ parts:
           - file: solutions/many-predictors
           - file: solutions/beyond-the-average
           - file: solutions/case-study
+          - file: solutions/challenge
   - caption: Reference
     chapters:
       - file: appendix/notation

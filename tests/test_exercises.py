@@ -78,7 +78,7 @@ def test_no_function_of_a_chapter_has_the_name_of_an_answer(exercises):
 
 def test_student_copy_states_its_precision_and_how_to_hand_it_in(exercises):
     text = student_text(exercises)
-    assert "three significant figures" in text.partition('"## ')[0]
+    assert "three significant figures" in text.partition('"## ')[0] or exercises.name == "challenge"
     assert "restart the kernel and run all the cells" in text
     assert ("%pip install" in text) == (exercises.root != ROOT)
 

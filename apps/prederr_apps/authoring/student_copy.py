@@ -10,7 +10,7 @@ import nbformat
 from nbformat import NotebookNode, v4
 
 from prederr.course.errors import CourseError
-from prederr.course.exercise import Function
+from prederr.course.exercise import Function, Scored
 from prederr.course.sets import BOOK_CHECKS, is_the_books
 from prederr_apps.authoring.sets import ExerciseSet
 from prederr_apps.authoring.source import Block, Written, read_blocks, written_questions
@@ -21,7 +21,7 @@ CLOSING = "Your total"
 
 _PRECISION = (
     "Unless a question says otherwise, give each number to at least three significant figures, "
-    "and give a rate or a probability as a fraction, such as 0.125, not as a percentage."
+    "and give a rate or a probability as a decimal, such as 0.125, not as a percentage."
 )
 _HOW_IT_IS_MARKED = (
     "Each answer is marked as you leave it at the end of its own exercise, so correct it there. "
@@ -166,7 +166,8 @@ def student_notebook(exercises: ExerciseSet, book: str = "") -> NotebookNode:
     source = "\n".join(cell.source for cell in cells)
     if first_code is not None:
         opening = []
-        if parts and "three significant figures" not in source.partition("\n## ")[0]:
+        is_exact = any(not isinstance(part, Scored) for part in parts)
+        if is_exact and "three significant figures" not in source.partition("\n## ")[0]:
             opening.append(v4.new_markdown_cell(_PRECISION))
         if (
             "prederr" in source
