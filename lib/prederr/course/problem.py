@@ -49,7 +49,7 @@ class Problem:
 
 def pick(rng: np.random.Generator, options: Sequence[Any]) -> Any:
     """One of the options, at random. Unlike ``rng.choice``, it leaves tuples as they are."""
-    return options[rng.integers(len(options))]
+    return options[int(rng.integers(len(options)))]
 
 
 def wrong_choices(hints: Mapping[str, str], right: str) -> list[Mistake]:
