@@ -12,6 +12,7 @@ from prederr.estimation.curves import cv_curve
 from prederr.estimation.evaluation import difference, evaluate
 from prederr.estimation.holdout import holdout_compare, holdout_error
 from prederr.estimation.intervals import cv_interval
+from prederr.estimation.leaderboards import leaderboard
 from prederr.estimation.splitting import split
 from prederr.estimation.tuning import Tuned
 from prederr.metrics import losses
@@ -82,6 +83,7 @@ __all__ = [
     "evaluate",
     "holdout_compare",
     "holdout_error",
+    "leaderboard",
     "learning_curve",
     "losses",
     "optimism",
