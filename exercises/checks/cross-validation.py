@@ -6,7 +6,7 @@ import prederr as pe
 from prederr.course import Exercise, Function, Mistake, Value
 
 UNWEIGHTED = (
-    "This is the plain mean of the fold errors, which gives a small fold as much say as a large "
+    "This is the plain mean of the fold errors, which gives a small fold as much weight as a large "
     "one. The CV error is the mean over rows."
 )
 
@@ -71,7 +71,7 @@ def within_repeats(errors, ddof=1):
 
 NO_NEW_DATA = "This shrinks towards zero as repeats are added, although they add no data."
 
-DEALT, BLOCKS = np.arange(133) % 7, np.arange(133) // 19
+INTERLEAVED, BLOCKS = np.arange(133) % 7, np.arange(133) // 19
 
 
 def crash_errors(fold, held_out=True):
@@ -86,7 +86,7 @@ def crash_errors(fold, held_out=True):
 
 
 SEEN = Mistake(
-    lambda: crash_errors(DEALT, held_out=False).mean(),
+    lambda: crash_errors(INTERLEAVED, held_out=False).mean(),
     "This is the training error. Each fold needs a fit that has not seen it.",
 )
 
@@ -233,7 +233,7 @@ exercises = [
                 ),
                 Mistake(
                     lambda errors: errors.mean(axis=1).std(ddof=1),
-                    "The spread between repeats measures only the luck of the shuffle. Look at "
+                    "The spread between repeats measures only the effect of the shuffle. Look at "
                     "the spread between the folds within each repeat.",
                 ),
                 Mistake(
@@ -251,29 +251,29 @@ exercises = [
         "crash",
         Value(
             "cv_dealt",
-            lambda: crash_errors(DEALT).mean(),
+            lambda: crash_errors(INTERLEAVED).mean(),
             mistakes=[
                 SEEN,
                 Mistake(
-                    lambda: crash_errors(DEALT).sum(),
+                    lambda: crash_errors(INTERLEAVED).sum(),
                     "This is the sum of the fold errors. Take their mean.",
                 ),
             ],
         ),
         Value(
             "se_dealt",
-            lambda: crash_errors(DEALT).std(ddof=1) / np.sqrt(7),
+            lambda: crash_errors(INTERLEAVED).std(ddof=1) / np.sqrt(7),
             mistakes=[
                 Mistake(
-                    lambda: crash_errors(DEALT).std(ddof=1),
+                    lambda: crash_errors(INTERLEAVED).std(ddof=1),
                     "This is the spread of one fold's error. The CV error is a mean of seven.",
                 ),
                 Mistake(
-                    lambda: crash_errors(DEALT).std() / np.sqrt(7),
+                    lambda: crash_errors(INTERLEAVED).std() / np.sqrt(7),
                     "numpy's `std` divides by K, and the formula by K - 1. Pass `ddof=1`.",
                 ),
                 Mistake(
-                    lambda: crash_errors(DEALT).std(ddof=1) / np.sqrt(133),
+                    lambda: crash_errors(INTERLEAVED).std(ddof=1) / np.sqrt(133),
                     "You divided by the root of the number of rows. Count the folds.",
                 ),
             ],
@@ -284,8 +284,8 @@ exercises = [
             mistakes=[
                 SEEN,
                 Mistake(
-                    lambda: crash_errors(DEALT).mean(),
-                    "These are the dealt folds again. Rows 0 to 18 make the first block.",
+                    lambda: crash_errors(INTERLEAVED).mean(),
+                    "These are the interleaved folds again. Rows 0 to 18 make the first block.",
                 ),
             ],
         ),

@@ -114,11 +114,11 @@ def backtest(pairs):
     """A backtest that trains on the first `pairs(t, ahead, start)` pairs."""
 
     def error(series, ahead, start):
-        now, later, misses = series[:-ahead], series[ahead:], []
+        now, later, errors = series[:-ahead], series[ahead:], []
         for t in range(start, len(now)):
             train = slice(pairs(t, ahead, start))
-            misses.append(later[t] - np.polyval(np.polyfit(now[train], later[train], 1), now[t]))
-        return np.mean(np.square(misses))
+            errors.append(later[t] - np.polyval(np.polyfit(now[train], later[train], 1), now[t]))
+        return np.mean(np.square(errors))
 
     return error
 
@@ -172,7 +172,7 @@ exercises = [
             mistakes=[
                 Mistake(
                     lambda groups, K: np.arange(len(groups)) % K,
-                    "Some groups are split between folds. Deal out the groups, and let each row "
+                    "Some groups are split between folds. Partition the groups, and let each row "
                     "follow its group.",
                     Satisfies(lambda fold, _, groups, K: not together(fold, groups)),
                 ),

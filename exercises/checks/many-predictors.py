@@ -230,7 +230,7 @@ exercises = [
                 ),
                 Mistake(
                     lambda beta, *_: 1 - winner_coverage(beta),
-                    "This is the share of intervals that miss.",
+                    "This is the share of intervals that fail to cover.",
                 ),
                 Mistake(
                     lambda beta, *_: winner_coverage(beta, target=0),

@@ -10,6 +10,9 @@ from numpy.testing import assert_allclose
 from scipy import stats
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import mean_squared_error, r2_score
+from sklearn.model_selection import KFold, cross_val_score, train_test_split
 
 import prederr as pe
 from tests.theorems.least_squares import error_of_fit, expected_error, linear
@@ -30,6 +33,55 @@ def every_sample(n):
     return [np.array(y) for y in itertools.product([-1.0, 1.0], repeat=n)]
 
 
+def test_the_pencil_example():
+    y = np.array([1, 3, 2, 6, 5, 7])
+    run = cv_of_mean(y, folds=[0, 0, 1, 1, 2, 2])
+    assert_allclose(run.predictions["predicted"], [5, 5, 4, 4, 3, 3])
+    assert_allclose(run.fold_errors, [10, 4, 10])
+    assert (run.estimate, y.var()) == pytest.approx((8, 28 / 6))
+
+
+@pytest.mark.parametrize(("n", "K"), [(50, 10), (50, 3), (25, 10), (25, 3)])
+def test_the_chapters_formulas_hold_for_any_rows_and_folds(n, K, rng):
+    run = cv_of_mean(rng.normal(size=n), folds=np.arange(n) % K)
+    weights = np.bincount(np.arange(n) % K) / n
+    assert run.estimate == pytest.approx(weights @ run.fold_errors)
+    assert run.se**2 == pytest.approx(weights @ (run.fold_errors - run.estimate) ** 2 / (K - 1))
+
+
+def test_scikit_learn_gets_the_same_test_error_but_scores_r_squared():
+    cars = pe.datasets.auto()
+    train, test = train_test_split(cars, test_size=0.25, random_state=0)
+    line = LinearRegression().fit(train[["horsepower"]], train["mpg"])
+    by_hand = np.polyval(np.polyfit(train["horsepower"], train["mpg"], 1), test["horsepower"])
+    X, y = test[["horsepower"]], test["mpg"]
+    assert mean_squared_error(y, line.predict(X)) == pytest.approx(np.mean((y - by_hand) ** 2))
+    assert line.score(X, y) == pytest.approx(r2_score(y, by_hand))
+
+
+def test_scikit_learn_gets_the_same_cv_error_but_does_not_shuffle_unasked():
+    cars = pe.datasets.auto()
+    task = LinearRegression(), cars[["horsepower"]], cars["mpg"]
+    shuffled, blocks = KFold(8, shuffle=True, random_state=0), np.arange(392) // 49
+    for theirs, ours in [(shuffled, shuffled), (8, blocks)]:
+        scores = cross_val_score(*task, cv=theirs, scoring="neg_mean_squared_error")
+        assert -scores.mean() == pytest.approx(pe.cross_validate(*task, folds=ours).estimate)
+    assert cars["year"].is_monotonic_increasing
+
+
+@pytest.mark.slow
+def test_stratified_folds_vary_too_little_for_a_standard_error(rng):
+    rare, model = pe.populations.logistic(beta=[0.5], intercept=-2), pe.GLM(family="binomial")
+    runs = [
+        pe.cross_validate(model, *rare.sample(500, rng), folds=5, loss="log_loss", rng=rng)
+        for _ in range(150)
+    ]
+    estimates = np.array([run.estimate for run in runs])
+    squares = (estimates - estimates.mean()) ** 2
+    assert_above(squares, np.mean([stats.sem(run.fold_errors) ** 2 for run in runs]))
+    assert_mean(squares, np.mean([run.se**2 for run in runs]))
+
+
 def test_unequal_folds_estimate_a_weighted_mean_of_expected_errors():
     estimates = [cv_of_mean(y, folds=[0, 1, 1, 2, 2, 2]).estimate for y in every_sample(6)]
     sizes = np.array([1, 2, 3])
@@ -45,7 +97,8 @@ def test_the_squared_standard_error_falls_short_by_the_covariance(K):
 
 
 @pytest.mark.parametrize("repeats", [1, 2, 8])
-def test_repeats_remove_the_luck_of_the_shuffle_and_leave_that_of_the_sample(repeats):
+@pytest.mark.slow
+def test_repeats_remove_the_variance_over_shuffles_and_leave_that_over_samples(repeats):
     rng, samples = np.random.default_rng(0), every_sample(4)
     halvings = [[0, 0, 1, 1], [0, 1, 0, 1], [0, 1, 1, 0]]
     exact = np.array([[cv_of_mean(y, folds=fold).estimate for fold in halvings] for y in samples])
@@ -56,6 +109,7 @@ def test_repeats_remove_the_luck_of_the_shuffle_and_leave_that_of_the_sample(rep
     assert_mean((found - exact.mean()) ** 2, variance)
 
 
+@pytest.mark.slow
 def test_leave_one_out_varies_most_for_a_majority_vote():
     def vote(y, share):
         return (share > 0.5) != y
@@ -138,20 +192,24 @@ def study():
 
 
 @pytest.mark.parametrize("K", [5, 10, 40])
+@pytest.mark.slow
 def test_k_fold_estimates_the_expected_error_with_fewer_rows(study, K):
     assert_mean(study[1][K], expected_error(40 - 40 // K, 20))
 
 
+@pytest.mark.slow
 def test_few_folds_are_biased_upwards(study):
     assert_above(study[1][5], expected_error(40, 20))
 
 
+@pytest.mark.slow
 def test_leave_one_out_need_not_vary_most(study):
     squares = {K: (each - each.mean()) ** 2 for K, each in study[1].items()}
     assert_above(squares[5] - squares[40], 0)
     assert_above(squares[10] - squares[40], 0)
 
 
+@pytest.mark.slow
 def test_the_usual_interval_covers_too_seldom(study):
     truth, estimates, se = study
     assert_above(np.abs(estimates[5] - truth) > 1.96 * se, 0.1)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn.dummy import DummyClassifier
 from sklearn.feature_selection import SelectKBest, f_classif
-from sklearn.model_selection import TimeSeriesSplit
+from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
@@ -19,14 +19,47 @@ def rng():
     return np.random.default_rng(0)
 
 
-def test_a_held_out_row_inherits_the_agreement_that_chose_a_predictor(rng):
-    products = rng.choice([-1, 1], size=(3000, 12, 1)) * rng.exponential(size=(3000, 12, 40))
-    runs = np.arange(3000)
-    agreement = products.mean(axis=1)
-    chosen = agreement.argmax(axis=1)
-    assert_mean(products[runs, 0, chosen] - agreement[runs, chosen], 0)
-    assert_mean(products[runs, 0, products[:, 1:].mean(axis=1).argmax(axis=1)], 0)
-    assert agreement[runs, chosen].mean() > 0.5
+def test_the_pencil_example():
+    genes, diagnoses = np.array(list(product([-1, 1], repeat=4))), np.array([1, -1, 1, -1])
+
+    def error_of_the_best_genes(selectors, patient):
+        matches = genes[:, selectors] @ diagnoses[selectors]
+        return np.mean(genes[matches == matches.max(), patient] != diagnoses[patient])
+
+    everyone = np.arange(4)
+    for patient in everyone:
+        assert error_of_the_best_genes(everyone, patient) == 0
+        assert error_of_the_best_genes(everyone != patient, patient) == 1 / 2
+
+
+def test_a_pipeline_selects_inside_each_fold(rng):
+    X, y = rng.normal(size=(30, 200)), rng.integers(2, size=30)
+    by_hand = []
+    for train, test in KFold(5).split(X):
+        kept = np.argsort(f_classif(X[train], y[train])[0])[-10:]
+        predicted = pe.KNN(1).fit(X[train][:, kept], y[train]).predict(X[test][:, kept])
+        by_hand.append(np.mean(predicted == y[test]))
+    pipeline = make_pipeline(SelectKBest(k=10), KNeighborsClassifier(1))
+    assert cross_val_score(pipeline, X, y, cv=KFold(5)) == pytest.approx(by_hand)
+
+
+@pytest.mark.filterwarnings("ignore:The groups parameter is ignored")
+def test_scikit_learn_honours_groups_only_with_a_splitter_for_them(rng):
+    X, y, subject = rng.normal(size=(24, 2)), rng.normal(size=24), np.arange(24) % 6
+
+    def error(**folds):
+        return -cross_val_score(pe.KNN(1), X, y, scoring="neg_mean_squared_error", **folds).mean()
+
+    ours = pe.cross_validate(pe.KNN(1), X, y, folds=6, groups=subject, rng=rng).estimate
+    assert error(cv=GroupKFold(6), groups=subject) == pytest.approx(ours)
+    assert error(cv=6, groups=subject) == error(cv=6)
+
+
+def test_time_series_split_is_the_backtest_with_a_gap():
+    found = TimeSeriesSplit(3, test_size=1, gap=3).split(np.arange(101))
+    assert [(train.tolist(), test.tolist()) for train, test in found] == [
+        (list(range(t - 4 + 1)), [t]) for t in (98, 99, 100)
+    ]
 
 
 def test_over_all_coin_tosses_only_a_leak_beats_one_half(rng):

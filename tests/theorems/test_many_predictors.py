@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 from sklearn.decomposition import PCA
-from sklearn.linear_model import Lasso
+from sklearn.linear_model import Lasso, LassoCV, RidgeCV
+from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
 
 import prederr as pe
@@ -104,3 +105,19 @@ def test_splitting_covers_the_chosen_models_own_coefficient_and_reusing_rows_doe
     assert_mean([covers(slice(20), slice(20, 40)) for _ in range(800)], 0.95)
     reused = np.array([covers(slice(40), slice(40)) for _ in range(800)], dtype=float)
     assert reused.mean() < 0.95 - Z * stats.sem(reused)
+
+
+def test_ridgecv_and_lassocv_are_grid_searches(rng):
+    X, y = pe.populations.linear(12).sample(40, rng)
+    penalties, folds = np.geomspace(100, 1, 6), KFold(5)
+
+    ridge = RidgeCV(alphas=penalties).fit(X, y)
+    ours = pe.cv_curve(pe.Ridge(), X, y, over={"penalty": penalties}, folds="loo")
+    assert ridge.alpha_ == ours.best["penalty"]
+    assert -ridge.best_score_ == pytest.approx(ours.table["estimate"].min())
+
+    lasso = LassoCV(alphas=penalties / 40, cv=folds, tol=1e-10).fit(X, y)
+    ours = pe.cv_curve(Lasso(tol=1e-10), X, y, over={"alpha": penalties / 40}, folds=folds)
+    assert lasso.mse_path_.mean(axis=1) == pytest.approx(ours.table["estimate"].to_numpy())
+    assert lasso.alpha_ == ours.best["alpha"]
+    assert RidgeCV().alphas == (0.1, 1, 10)

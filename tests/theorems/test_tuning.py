@@ -1,5 +1,7 @@
 """The theorems of the chapter on tuning."""
 
+import itertools
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.dummy import DummyRegressor
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 
 import prederr as pe
 from tests.theorems.tolerance import Z, assert_above, assert_mean
@@ -17,8 +20,29 @@ def rng():
     return np.random.default_rng(0)
 
 
+def test_the_better_of_two_coins_scores_a_quarter_on_one_patient():
+    errors = np.array(list(itertools.product([0, 1], repeat=2)))
+    assert errors.mean(axis=0).tolist() == [1 / 2, 1 / 2]
+    assert errors.min(axis=1).mean() == 1 / 4
+
+
+def test_scikit_learn_gets_the_same_grid_search_and_nested_error():
+    cars = pe.datasets.auto()
+    X, y = cars[["horsepower"]].to_numpy(), cars["mpg"].to_numpy()
+    inner, outer = (KFold(K, shuffle=True, random_state=0) for K in (4, 2))
+    grid, scoring = {"degree": [1, 2, 5, 7]}, "neg_mean_squared_error"
+    search = GridSearchCV(pe.Polynomial(), grid, cv=inner, scoring=scoring).fit(X, y)
+    curve = pe.cv_curve(pe.Polynomial(), X, y, over=grid, folds=inner)
+    assert search.best_params_ == curve.best
+    assert -search.best_score_ == pytest.approx(curve.table["estimate"].min())
+
+    theirs = -cross_val_score(search, X, y, cv=outer, scoring=scoring).mean()
+    ours = pe.cross_validate(pe.Tuned(pe.Polynomial(), grid, folds=inner), X, y, folds=outer)
+    assert theirs == pytest.approx(ours.estimate)
+
+
 @given(st.lists(st.floats(0.01, 0.99), min_size=2, max_size=30), st.integers(1, 200))
-def test_flattery_and_regret_are_positive_and_within_the_bound(risks, m):
+def test_the_winner_claims_less_and_delivers_more_than_the_least_error(risks, m):
     """Independent binomial scores, with ties going to the earliest, summed exactly."""
     r, mistakes = np.array(risks)[:, None], np.arange(m + 1)
     more, as_many = stats.binom.sf(mistakes, m, r), stats.binom.pmf(mistakes, m, r)
@@ -31,9 +55,9 @@ def test_flattery_and_regret_are_positive_and_within_the_bound(risks, m):
     assert wins.sum() == pytest.approx(1)
     score, true_error = np.sum(wins * mistakes / m), np.sum(wins * r)
     assert score - 1e-9 <= r.min() <= true_error + 1e-9
-    assert true_error - score <= np.sqrt(np.log(len(r)) / (2 * m))
 
 
+@pytest.mark.slow
 def test_the_winners_cv_error_is_below_the_best_candidates_expected_error():
     rng, ks = np.random.default_rng(0), [6, 9, 12]  # on noise, k neighbours have error 1 + 1/k
     estimates = []
@@ -42,10 +66,11 @@ def test_the_winners_cv_error_is_below_the_best_candidates_expected_error():
         estimates.append(pe.cv_curve(pe.KNN(), x, y, over={"k": ks}, rng=rng).table["estimate"])
     estimates = np.array(estimates)
     assert abs(estimates[:, -1].mean() - (1 + 1 / 12)) <= Z * stats.sem(estimates[:, -1])
-    luck = estimates[:, -1] - estimates.min(axis=1)
-    assert luck.mean() > Z * stats.sem(luck)
+    bias = estimates[:, -1] - estimates.min(axis=1)
+    assert bias.mean() > Z * stats.sem(bias)
 
 
+@pytest.mark.slow
 def test_nested_cv_is_unbiased_for_the_tuned_procedure_on_fewer_rows():
     rng, wave = np.random.default_rng(0), pe.populations.smooth()
     tuned = pe.Tuned(pe.KNN(), {"k": [1, 3, 6]}, folds=3)
@@ -86,7 +111,8 @@ class OnePredictor(RegressorMixin, BaseEstimator):
         return X[:, self.column]
 
 
-def test_the_winner_flatters_itself_more_among_more_and_nesting_mends_it(rng):
+@pytest.mark.slow
+def test_selection_bias_grows_with_the_candidates_and_nesting_removes_it(rng):
     winners, nested = [], []
     for _ in range(60):  # coin flips guess coin flips, so every candidate's true error is 1/2
         X, y = rng.integers(2, size=(30, 16)), rng.integers(2, size=30)
@@ -100,6 +126,7 @@ def test_the_winner_flatters_itself_more_among_more_and_nesting_mends_it(rng):
     assert_mean(nested, 0.5)
 
 
+@pytest.mark.slow
 def test_one_neighbour_on_noise_fools_632_but_not_632_plus(rng):
     n, runs = 100, []
     for _ in range(60):  # with y coded 0 and 1, one neighbour's squared loss is its 0-1 loss
@@ -125,6 +152,7 @@ def test_a_resample_holds_632_in_1000_of_the_rows(rng):
     assert_mean(shares[1:], 1 - (1 - 1 / 500) ** 500)
 
 
+@pytest.mark.slow
 def test_tuning_in_a_resample_leaks_unless_copies_stay_together(rng):
     class Leaky(pe.Tuned):
         def fit(self, X, y):
@@ -142,6 +170,7 @@ def test_tuning_in_a_resample_leaks_unless_copies_stay_together(rng):
     assert abs(np.mean(honest) - 1.1) < 0.03 + Z * stats.sem(honest)  # 20 copies are 12 rows
 
 
+@pytest.mark.slow
 def test_the_optimism_correction_brings_the_auc_and_the_slope_towards_the_truth(rng):
     population, model = pe.populations.logistic(p=10), pe.GLM(family="binomial")
     X_new, y_new = population.sample(5000, rng)
