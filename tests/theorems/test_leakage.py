@@ -62,6 +62,7 @@ def test_time_series_split_is_the_backtest_with_a_gap():
     ]
 
 
+@pytest.mark.slow
 def test_over_all_coin_tosses_only_a_leak_beats_one_half(rng):
     X, fold = rng.normal(size=(8, 30)), np.arange(8) % 4
     X = (X - X.mean(axis=0)) / X.std(axis=0)  # an unsupervised step, on all the rows
@@ -87,6 +88,7 @@ def test_with_fixed_class_totals_leave_one_out_can_always_be_wrong():
 
 
 @pytest.mark.parametrize(("tau", "sigma"), [(2, 0.5), (0.5, 1)])
+@pytest.mark.slow
 def test_rows_and_subjects_left_out_differ_by_twice_the_subjects_variance(tau, sigma, rng):
     subject, rows, subjects = np.repeat(np.arange(12), 3), [], []
     for _ in range(200):
@@ -99,6 +101,7 @@ def test_rows_and_subjects_left_out_differ_by_twice_the_subjects_variance(tau, s
 
 
 @pytest.mark.parametrize("h", [1, 8])
+@pytest.mark.slow
 def test_a_gap_in_a_walk_is_easier_than_a_forecast(h, rng):
     day, gaps, forecasts = np.arange(4 * h), [], []
     for _ in range(300):
@@ -110,6 +113,7 @@ def test_a_gap_in_a_walk_is_easier_than_a_forecast(h, rng):
     assert_mean(forecasts, 2 * (h + 1) / 2)
 
 
+@pytest.mark.slow
 def test_screening_outside_the_folds_finds_signal_in_noise(rng):
     outside, inside = [], []
     screen, neighbour = SelectKBest(f_classif, k=100), KNeighborsClassifier(1)
@@ -137,6 +141,7 @@ def test_a_step_that_never_sees_y_can_leak(rng):
     assert_above(np.log(before) - np.log(truth), 0)
 
 
+@pytest.mark.slow
 def test_oversampling_before_the_split_leaks(rng):
     wrong, right = [], []
     rows = np.concatenate([np.arange(100), np.tile(np.arange(20), 3)])
@@ -149,6 +154,7 @@ def test_oversampling_before_the_split_leaks(rng):
 
 
 @pytest.mark.parametrize(("gap", "steps_unknown"), [(0, 1), (3, 4)])
+@pytest.mark.slow
 def test_without_a_gap_a_forecast_four_steps_ahead_is_scored_as_one_step(gap, steps_unknown, rng):
     day, folds, found = np.arange(30), TimeSeriesSplit(20, test_size=1, gap=gap), []
     for _ in range(60):

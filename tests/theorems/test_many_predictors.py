@@ -54,6 +54,7 @@ def test_gaussian_risk_does_not_need_normal_noise(rng):
 
 
 @pytest.mark.parametrize("method", ["ridge", "pcr"])
+@pytest.mark.slow
 def test_ridge_and_pcr_shrink_each_direction_by_its_own_factor(method, rng):
     beta = rng.normal(size=6) / 2
     population = pe.populations.linear(beta=beta, sd=2, correlation=0.6)
@@ -92,6 +93,7 @@ def test_the_winners_p_value_is_too_small(p, rng):
     assert stats.kstest(1 - (1 - winner) ** p, "uniform").pvalue > 1e-5
 
 
+@pytest.mark.slow
 def test_splitting_covers_the_chosen_models_own_coefficient_and_reusing_rows_does_not(rng):
     beta, Sigma = np.full(12, 0.05), 0.3 + 0.7 * np.eye(12)
     population = pe.populations.linear(beta=beta, correlation=0.3)
