@@ -15,13 +15,13 @@ UNCORRECTED = "This treats the folds as independent, but their fits share most o
 DIVISOR = "The sample variance divides by K - 1. In numpy that is `ddof=1`."
 NO_ROOT = "This is the squared standard error. Take its root."
 NEGATIVE = (
-    "One turn's squared miss can be negative. Keep it as it is: it balances the turns that are "
-    "too large by chance."
+    "One turn's estimate of the MSE can be negative. Keep it as it is: it balances the turns that "
+    "are too large by chance."
 )
 
 
 def turns(rng):
-    """Turns whose squared misses are positive on average, though the first is negative."""
+    """Turns whose estimates of the MSE are positive on average, though the first is negative."""
     K, m = int(rng.integers(4, 7)), int(rng.integers(8, 13))
     count = K * int(rng.integers(2, 4))
     inner, outer = rng.uniform(2.5, 4, count), rng.uniform(0, 2, (count, m))
@@ -30,11 +30,11 @@ def turns(rng):
 
 
 def nested(noise, shrink=True, each=np.asarray):
-    """The standard error, when `noise(outer)` comes off each squared gap."""
+    """The standard error, when `noise(outer)` comes off each squared difference."""
 
     def se(inner, outer, K):
-        miss = np.mean(each((inner - outer.mean(axis=1)) ** 2 - noise(outer)))
-        return np.sqrt(miss * (K - 1) / K if shrink else miss)
+        mse = np.mean(each((inner - outer.mean(axis=1)) ** 2 - noise(outer)))
+        return np.sqrt(mse * (K - 1) / K if shrink else mse)
 
     return se
 
@@ -168,17 +168,17 @@ exercises = [
             mistakes=[
                 Mistake(
                     nested(lambda outer: 0),
-                    "Part of each squared gap is the outer fold's own noise. Take it away.",
+                    "Part of each squared difference is the outer mean's variance. Subtract it.",
                 ),
                 Mistake(
                     nested(within),
-                    "You took away the variance of one loss. The gap involves the mean of a fold.",
+                    "You took away the variance of one loss. You need that of a fold's mean.",
                 ),
                 Mistake(
                     nested(lambda outer: outer.var(axis=1) / outer.shape[1]),
                     "The sample variance divides by m - 1. In numpy that is `ddof=1`.",
                 ),
-                Mistake(nested(variance_of_mean, each=lambda miss: miss.clip(0)), NEGATIVE),
+                Mistake(nested(variance_of_mean, each=lambda mse: mse.clip(0)), NEGATIVE),
                 Mistake(nested(variance_of_mean, each=abs), NEGATIVE),
                 Mistake(lambda *turns: nested(variance_of_mean)(*turns) ** 2, NO_ROOT),
                 Mistake(
@@ -191,7 +191,7 @@ exercises = [
                 ),
                 Mistake(
                     nested(variance_of_mean, shrink=False),
-                    "This is the miss of a cross-validation that lacks one fold. Adjust it to "
+                    "This is the error of a cross-validation that lacks one fold. Adjust it to "
                     "the size of the whole sample.",
                 ),
             ],
@@ -280,7 +280,7 @@ exercises = [
             usual_coverage,
             compare=Close(atol=0.006),  # one test set in 201
             mistakes=[
-                Mistake(lambda: 1 - usual_coverage(), "This is the share that miss."),
+                Mistake(lambda: 1 - usual_coverage(), "This is the share that fail to cover."),
                 Mistake(
                     lambda: usual_coverage(np.std),
                     "You used the spread of one loss, or each test set's own mean as the truth.",
@@ -305,7 +305,7 @@ exercises = [
             forbid=["prederr.evaluate"],
             mistakes=[
                 Mistake(upper_end(extra=None), "First add a copy of the largest loss."),
-                Mistake(upper_end(sign=-1), "This leans the wrong way. Check the sign of t."),
+                Mistake(upper_end(sign=-1), "This end is below the mean. Check the sign of t."),
                 Mistake(
                     lambda L: L.mean() + stats.t.ppf(0.975, len(L) - 1) * stats.sem(L),
                     "This is the usual interval's end, which ignores the skewness.",
