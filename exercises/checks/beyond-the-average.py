@@ -10,7 +10,7 @@ from prederr.course import Close, Exercise, Function, Mistake, Value
 
 
 @cache
-def car_misses():
+def car_scores():
     weight, mpg = pe.datasets.auto()[["weight", "mpg"]].to_numpy().T
     spare = np.arange(len(mpg)) % 27 == 0
     line = np.polyfit(weight[~spare], mpg[~spare], 1)
@@ -36,12 +36,12 @@ def some_homes(rng):
     return y[:m], fitted[:m], area[:m] / 1000, fitted[m:], area[m:] / 1000, level
 
 
-def ranked(misses, j):
-    return np.sort(misses)[j - 1] if j <= len(misses) else np.inf
+def ranked(scores, j):
+    return np.sort(scores)[j - 1] if j <= len(scores) else np.inf
 
 
-def conformal_quantile(misses, level):
-    return ranked(misses, math.ceil(round(level * (len(misses) + 1), 9)))
+def conformal_quantile(scores, level):
+    return ranked(scores, math.ceil(round(level * (len(scores) + 1), 9)))
 
 
 def conformal(quantile=conformal_quantile, size=abs, divide=True, multiply=True):
@@ -104,13 +104,13 @@ exercises = [
         "by-hand",
         Value(
             "half_width",
-            lambda: car_misses()[12],
+            lambda: car_scores()[12],
             mistakes=[
-                Mistake(lambda: car_misses()[11], "Count the new car too, and then round up."),
-                Mistake(lambda: car_misses()[13], "One place too far. Python counts from 0."),
+                Mistake(lambda: car_scores()[11], "Count the new car too, and then round up."),
+                Mistake(lambda: car_scores()[13], "One place too far. Python counts from 0."),
                 Mistake(
-                    lambda: np.quantile(car_misses(), 0.8),
-                    "This is the plain quantile. The half-width is one of the misses.",
+                    lambda: np.quantile(car_scores(), 0.8),
+                    "This is the plain quantile. The half-width is one of the scores.",
                 ),
             ],
         ),
@@ -119,7 +119,7 @@ exercises = [
             13 / 16,
             mistakes=[
                 Mistake(0.8, "That is the least that is promised. Rounding up adds a little."),
-                Mistake(13 / 15, "The new car's miss can take any of m + 1 places."),
+                Mistake(13 / 15, "The new car's score can take any of m + 1 places."),
             ],
         ),
         Value(
@@ -139,7 +139,7 @@ exercises = [
             mistakes=[
                 Mistake(
                     conformal(np.quantile),
-                    "The plain quantile covers too seldom. Take one of the sorted misses.",
+                    "The plain quantile covers too seldom. Take one of the sorted scores.",
                 ),
                 Mistake(
                     conformal(lambda d, level: ranked(d, math.ceil(level * len(d)))),
@@ -147,14 +147,16 @@ exercises = [
                 ),
                 Mistake(
                     conformal(lambda d, level: min(conformal_quantile(d, level), d.max())),
-                    "With too few rows, even the largest miss does not reach the level.",
+                    "With too few rows, even the largest score does not reach the level.",
                 ),
-                Mistake(conformal(size=np.positive), "Take the absolute value of each miss."),
+                Mistake(conformal(size=np.positive), "Take the absolute value of each residual."),
                 Mistake(
                     conformal(multiply=False),
                     "Your half-width is still in units of the scale. Multiply by the new row's.",
                 ),
-                Mistake(conformal(divide=False), "Divide each calibration miss by its own scale."),
+                Mistake(
+                    conformal(divide=False), "Divide each calibration residual by its own scale."
+                ),
                 Mistake(
                     conformal(divide=False, multiply=False),
                     "Every row gets the same width. Use the scales.",
