@@ -10,7 +10,7 @@ PERCENT = "Give the skill as a fraction, not a percentage."
 
 
 def columns(rng):
-    """A skewed training column and a column of larger new values, each with gaps."""
+    """A skewed training column and a column of larger new values, with some missing."""
     train, new = rng.lognormal(3, 1, size=12).round(1), rng.lognormal(5, 0.5, size=8).round(1)
     train[rng.choice(12, 3, replace=False)] = np.nan
     new[rng.choice(8, 3, replace=False)] = np.nan
@@ -111,12 +111,12 @@ exercises = [
                 ),
                 Mistake(
                     filled_with(lambda train, new: np.nan),
-                    "The gaps are still there. The training rows have gaps too, and `np.median` "
-                    "does not skip them.",
+                    "Values are still missing. The training rows have missing values too, and "
+                    "`np.median` does not skip them.",
                 ),
                 Mistake(
                     filled_with(training_median, flags=np.zeros_like),
-                    "Your second column is all zeros. Record the gaps before you fill them.",
+                    "Your second column is all zeros. Note what is missing before you impute.",
                 ),
             ],
         ),
@@ -183,7 +183,7 @@ exercises = [
                 ),
                 Mistake(
                     lambda runs, *_: 1 - INSIDE**runs + (1 - INSIDE) ** runs,
-                    "This is the share of intervals that miss.",
+                    "This is the share of intervals that fail to cover.",
                 ),
                 Mistake(
                     lambda runs, *_: INSIDE**runs,
