@@ -8,15 +8,21 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pandas as pd
 import pytest
+
+from prederr_apps.authoring.sets import ExerciseSet
 
 ROOT = Path(__file__).resolve().parents[1]
 UV = shutil.which("uv", path=ROOT / ".uv" / "bin") or shutil.which("uv")
 
-pytestmark = pytest.mark.skipif(
-    not (UV and shutil.which("git") and (ROOT / ".git").exists()),
-    reason="install tests need git, a clone and uv: run `make setup`",
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not (UV and shutil.which("git") and (ROOT / ".git").exists()),
+        reason="install tests need git, a clone and uv: run `make setup`",
+    ),
+]
 
 
 def run(*command, cwd):
@@ -46,14 +52,38 @@ def run_readme_example(scripts, folder):
     assert Path(printed.splitlines()[-1]).is_relative_to(folder)
 
 
+def study_a_table(scripts, folder):
+    table = shutil.copy(ROOT / "examples/own-set/exercises/data/clinic.csv", folder)
+    run(scripts / "prederr", "study", table, "--response", "ill", "--out", "r.html", cwd=folder)
+    assert (folder / "r.html").exists()
+
+
+def set_and_grade_the_terms_assessment(scripts, folder):
+    """By the commands on the instructors' page. The class hands in the solutions and the blank."""
+    page = (ROOT / "appendix" / "instructors.md").read_text(encoding="utf-8")
+    for command in re.findall(r"(?m)^prederr ((?:exam|challenge|release) .*)", page):
+        run(scripts / "prederr", *command.split(), cwd=folder)
+    for name in ["midterm", "project"]:
+        solutions, handed_in = folder / name / "solutions" / f"{name}.md", folder / name / "class"
+        handed_in.mkdir()
+        shutil.copy(solutions, handed_in / "full.md")
+        shutil.copy(folder / name / "handouts" / f"{name}.zip", handed_in / "blank.zip")
+        sandbox = [] if shutil.which("bwrap") else ["--no-sandbox"]
+        run(scripts / "prederr", "grade", solutions, handed_in, *sandbox, cwd=folder / name)
+        grades = pd.read_csv(folder / name / "graded" / "grades.csv", index_col="student")
+        for exercise in ExerciseSet(solutions).exercises:
+            assert grades[exercise.name].to_dict() == {"blank": 0, "full": exercise.points}
+
+
 def test_from_a_wheel(tmp_path):
     run(UV, "build", "--wheel", "--out-dir", tmp_path, cwd=ROOT)
     [wheel] = tmp_path.glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
         tops = {name.split("/")[0] for name in archive.namelist()}
-    assert {top for top in tops if not top.endswith(".dist-info")} == {"prederr"}
+    assert {top for top in tops if not top.endswith(".dist-info")} == {"prederr", "prederr_apps"}
     scripts = install(wheel, tmp_path)
     run_readme_example(scripts, tmp_path)
+    study_a_table(scripts, tmp_path)
     installed = run(UV, "pip", "freeze", "--python", "env", cwd=tmp_path).lower()
     assert "sphinx" not in installed
     assert "jupyter" not in installed
@@ -63,6 +93,8 @@ def test_from_a_git_url_with_the_course(tmp_path):
     """A student with one downloaded notebook and no clone gets replies from the checks."""
     scripts = install(f"prederr[course] @ git+{ROOT.as_uri()}", tmp_path)
     run_readme_example(scripts, tmp_path)
+    study_a_table(scripts, tmp_path)
+    set_and_grade_the_terms_assessment(scripts, tmp_path)
     assert "sphinx" not in run(UV, "pip", "freeze", "--python", "env", cwd=tmp_path).lower()
 
     run(
