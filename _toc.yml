@@ -23,6 +23,7 @@ parts:
       - file: chapters/tuning
       - file: chapters/leakage
       - file: chapters/uncertainty
+      - file: chapters/comparing-models
   - caption: Part IV. In practice
     numbered: 2
     chapters:
@@ -45,7 +46,9 @@ parts:
           - file: exercises/cross-validation
           - file: exercises/tuning
           - file: exercises/leakage
+          - file: exercises/scikit-learn-lab
           - file: exercises/uncertainty
+          - file: exercises/comparing-models
           - file: exercises/many-predictors
           - file: exercises/beyond-the-average
           - file: exercises/case-study
@@ -64,7 +67,9 @@ parts:
           - file: solutions/cross-validation
           - file: solutions/tuning
           - file: solutions/leakage
+          - file: solutions/scikit-learn-lab
           - file: solutions/uncertainty
+          - file: solutions/comparing-models
           - file: solutions/many-predictors
           - file: solutions/beyond-the-average
           - file: solutions/case-study
@@ -72,7 +77,9 @@ parts:
   - caption: Reference
     chapters:
       - file: appendix/notation
+      - file: appendix/intervals
       - file: appendix/glossary
+      - file: appendix/translation
       - file: appendix/library
       - file: appendix/instructors
       - file: appendix/bibliography
