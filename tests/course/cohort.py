@@ -15,7 +15,7 @@ import jupytext
 import nbformat
 
 from prederr_apps.grading.handins import File, HandIn
-from prederr_apps.grading.systems import Who
+from prederr_apps.grading.course_systems import Who
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "own-set"
 SOLUTIONS = EXAMPLE / "solutions" / "week-one.md"

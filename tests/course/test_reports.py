@@ -20,7 +20,7 @@ from prederr_apps.grading.prose import picture, prose
 from prederr_apps.grading.records import Graded
 from prederr_apps.grading.report import report
 from prederr_apps.grading.scores import Entry
-from prederr_apps.grading.systems import Who
+from prederr_apps.grading.course_systems import Who
 from tests.course.cohort import WEEK_TWO, cells, dump, fill_in, notebook, second_week, table
 
 ESSAY = "1. A spam filter"

@@ -17,7 +17,7 @@ from prederr_apps.grading.handins import File, HandIn, find_handins
 from prederr_apps.grading.launchers import PACKAGES, Sandbox
 from prederr_apps.grading.limits import Limits
 from prederr_apps.grading.session import Session
-from prederr_apps.grading.systems import Who
+from prederr_apps.grading.course_systems import Who
 from tests.course.cohort import EXAMPLE, MSE, RIGHT, SOLUTIONS, cells, dump, hand_in, notebook
 
 BOOK = sorted((Path(__file__).parents[2] / "solutions").glob("*.md"))

@@ -13,26 +13,27 @@ def _grade(options: argparse.Namespace) -> int:
     from prederr_apps.grading import launchers
     from prederr_apps.grading.batch import Options, grade_class
     from prederr_apps.grading.limits import Limits
-    from prederr_apps.grading.records import FAILED
-    from prederr_apps.grading.report import report
 
     warnings.filterwarnings("ignore", module="<submission>")
     start = launchers.Sandbox if options.sandbox else launchers.Launcher
     how = Options(
         Limits(options.timeout, options.memory),
         options.jobs,
-        launchers.Stranger if options.container else start,
+        launchers.OtherUser if options.container else start,
         options.regrade,
         options.groups,
+        options.system,
     )
     try:
-        outcome = grade_class(ExerciseSet(options.solutions), options.submissions, options.out, how)
+        report, all_graded = grade_class(
+            ExerciseSet(options.solutions), options.submissions, options.out, how
+        )
     except KeyboardInterrupt:
         print("\nInterrupted. Run the same command to carry on from here.", file=sys.stderr)
         return 130
     encoding = sys.stdout.encoding or "utf-8"  # which may lack the letters of a name
-    print(report(outcome).encode(encoding, "replace").decode(encoding))
-    return int(any(score.graded.state == FAILED for score in outcome.scores))
+    print(report.encode(encoding, "replace").decode(encoding))
+    return 0 if all_graded else 1
 
 
 def _gradescope(options: argparse.Namespace) -> int:
@@ -82,7 +83,13 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
     grade.add_argument(
         "--groups",
         action=argparse.BooleanOptionalAction,
-        help="whether a Moodle download is of groups (default: judged by its names)",
+        help="whether a Moodle download is of groups (default: it asks if a name suggests so)",
+    )
+    grade.add_argument(
+        "--from",
+        dest="system",
+        choices=["canvas", "moodle", "files"],
+        help="who named the files, where their names leave a doubt",
     )
     where = grade.add_mutually_exclusive_group()
     where.add_argument(

@@ -1,17 +1,18 @@
 """The gradebook, and the files that Canvas and Moodle take back."""
 
 import html
-import io
 import json
 import re
-import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from pathlib import PurePosixPath
 
 from prederr_apps.grading import sheets
+from prederr_apps.grading.course_systems import feedback_name
+from prederr_apps.grading.output import zipped
 from prederr_apps.grading.scores import Score, questions, usual_possible
-from prederr_apps.grading.systems import feedback_name
+
+GRADES = "grades.csv"
 
 
 def gradebook(class_: Sequence[Score]) -> bytes:
@@ -60,20 +61,12 @@ def import_files(name: str, class_: Sequence[Score]) -> dict[str, bytes]:
     return files
 
 
-def _zip(files: Mapping[str, bytes]) -> bytes:
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    return data.getvalue()
-
-
 def _in_the_form_of(suffix: str, page: bytes) -> bytes | None:
     """A page as a file that opens when it has this suffix, if one can be made."""
     if suffix not in (".zip", ".ipynb", ".py", ".md", ".txt", ".json"):
         return page if suffix == ".html" else None
     if suffix == ".zip":
-        return _zip({"feedback.html": page})
+        return zipped({"feedback.html": page})
     body = page.decode().partition("<main>")[2].rpartition("</main>")[0].strip()
     if suffix == ".ipynb":  # on one line, Markdown leaves all of it as HTML
         source = "<div>" + body.replace("\n", "&#10;") + "</div>"
@@ -84,17 +77,15 @@ def _in_the_form_of(suffix: str, page: bytes) -> bytes | None:
     return re.sub(r"(?m)^", "# " if suffix == ".py" else "    ", text).encode()
 
 
-def feedback_zips(class_: Sequence[Score], pages: Sequence[bytes]) -> dict[str, bytes]:
+def feedback_zips(pages: Iterable[tuple[Score, bytes]]) -> dict[str, bytes]:
     """Each student's page, in a zip for their course system's bulk upload."""
     zips: dict[str, dict[str, bytes]] = {}
     # Of a student's several lines, one with a total comes last, and stays.
-    for score, page in sorted(
-        zip(class_, pages, strict=True), key=lambda x: x[0].total is not None
-    ):
+    for score, page in sorted(pages, key=lambda pair: pair[0].total is not None):
         # Canvas gives feedback the name of the student's own file, so it must be of that kind.
         own = PurePosixPath(score.graded.path).suffix.lower()
         suffix = own if score.who.system == "canvas" else ".html"
         name = feedback_name(score.who, score.graded.upload, suffix)
         if name and (content := _in_the_form_of(suffix, page)):
             zips.setdefault(f"{score.who.system}-feedback.zip", {})[name] = content
-    return {name: _zip(files) for name, files in zips.items()}
+    return {name: zipped(files) for name, files in zips.items()}

@@ -1,12 +1,10 @@
 """Make a Gradescope autograder, and be one."""
 
 import contextlib
-import io
 import json
 import re
 import sys
 import time
-import zipfile
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -15,12 +13,13 @@ from prederr.course.replies import as_text
 from prederr.course.sets import BOOK_CHECKS
 from prederr_apps.authoring.sets import ExerciseSet
 from prederr_apps.grading.assignment import Assignment
-from prederr_apps.grading.handins import HandIn, files_in
-from prederr_apps.grading.launchers import PACKAGES, Stranger
+from prederr_apps.grading.course_systems import Who
+from prederr_apps.grading.files import files_in
+from prederr_apps.grading.handins import HandIn
+from prederr_apps.grading.launchers import PACKAGES, OtherUser
 from prederr_apps.grading.limits import Limits
-from prederr_apps.grading.output import write_whole
+from prederr_apps.grading.output import write_all, zipped
 from prederr_apps.grading.records import HELD, Graded
-from prederr_apps.grading.systems import Who
 
 SPARE = 0.15
 """The share of Gradescope's time that is left for starting, stopping and writing the results."""
@@ -82,17 +81,10 @@ def write_autograder(
         for path in package.rglob("*"):
             if "__pycache__" not in path.parts and BOOK_CHECKS not in path.parents:
                 files[path.relative_to(package.parent)] = path
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for name, text in texts.items():
-            member = zipfile.ZipInfo(name)
-            member.create_system = 3  # Unix, so that the mode counts
-            member.external_attr = (0o100755 if text.startswith("#!") else 0o100644) << 16
-            archive.writestr(member, text)
-        for inside, path in sorted(files.items()):
-            if path.is_file():
-                archive.write(path, inside.as_posix())
-    write_whole(out, data.getvalue())
+    contents = {
+        name.as_posix(): path.read_bytes() for name, path in files.items() if path.is_file()
+    }
+    write_all({out: zipped({name: text.encode() for name, text in texts.items()} | contents)})
 
 
 def _not_graded(reason: str) -> dict[str, Any]:
@@ -134,7 +126,7 @@ def run_autograder(root: Path) -> None:
     """Grade ``root/submission`` as an unprivileged user, who can reach nothing under `root`."""
 
     def write(contents: dict[str, Any]) -> None:
-        write_whole(root / "results" / "results.json", json.dumps(contents).encode())
+        write_all({root / "results" / "results.json": json.dumps(contents).encode()})
 
     root.chmod(0o700)
     write(_not_graded("the autograder did not finish. Please tell your instructor."))
@@ -145,7 +137,7 @@ def run_autograder(root: Path) -> None:
     files = files_in(root / "submission")
     if not files:
         return write(_not_graded("nothing was handed in."))
-    with contextlib.closing(Stranger(limits, [root])) as launcher:
+    with contextlib.closing(OtherUser(limits, [root])) as launcher:
         assignment.rehearse(launcher)
         graded = assignment.grade(HandIn(Who("student"), files), launcher)
     write(results(graded, settings["visibility"]))

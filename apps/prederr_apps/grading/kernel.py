@@ -19,7 +19,7 @@ from traitlets.config import Config
 
 import prederr.course.probe
 from prederr_apps.authoring.worked import MAX_FIGURES, as_pictures, take_figures
-from prederr_apps.grading import bridges
+from prederr_apps.grading import stand_ins
 
 # A private copy, so that a notebook which patches ``prederr`` does not patch this.
 _ask = runpy.run_path(prederr.course.probe.__file__)["ask"]
@@ -55,7 +55,7 @@ class Kernel(IPythonKernel):
             savefig(figure, *arguments, **options)
 
         Figure.savefig = save  # type: ignore[method-assign, assignment]
-        bridges.forgive(shell)
+        stand_ins.forgive(shell)
 
     def note(self, error: BaseException | None) -> None:
         self.trouble = "" if error is None else _trouble(error)
@@ -130,7 +130,7 @@ def serve(order: dict[str, Any]) -> None:
         config.IPKernelApp.parent_handle = os.getppid()  # never outlive the grader
     app = App.instance(config=config, kernel_class=Kernel, capture_fd_output=False)
     app.initialize([])
-    bridges.find_data(app.shell, order["files"])
+    stand_ins.find_data(app.shell, order["files"])
     _make_repeatable()
     # Nobody listens to the kernel's output, so it is dropped. That of its child processes is too.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)

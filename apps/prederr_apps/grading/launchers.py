@@ -153,7 +153,7 @@ class Launcher:
         shutil.rmtree(self.folder, ignore_errors=True)
 
 
-class Stranger(Launcher):
+class OtherUser(Launcher):
     """In a container, runs each kernel as a user of its own, who cannot read `private`."""
 
     _users = itertools.count(20_000)
@@ -229,7 +229,7 @@ class Sandbox(Launcher):
         self.state = "running"
 
     def processes(self) -> list[psutil.Process]:
-        return super().processes()[2:]  # after bubblewrap and the nursery
+        return super().processes()[2:]  # after bubblewrap and the fork server
 
     def stop(self) -> None:
         if self.state == "running":

@@ -10,7 +10,7 @@ from typing import Any
 from prederr_apps.authoring.cells import CODE_LINE
 from prederr_apps.authoring.source import Written, read_markdown, unnumbered
 from prederr_apps.authoring.student_copy import FORMAT, PLACEHOLDER
-from prederr_apps.grading.handins import Unreadable
+from prederr_apps.grading.files import Unreadable
 
 MAX_CELLS = 2_000
 MAX_CODE = 2 * 10**6

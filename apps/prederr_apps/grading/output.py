@@ -1,10 +1,12 @@
-"""Write the results folder without ever losing what a person has changed."""
+"""Write files whole, and without ever losing what a person has changed."""
 
 import hashlib
+import io
 import itertools
 import json
 import os
 import secrets
+import zipfile
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
@@ -25,9 +27,16 @@ def write_all(files: Mapping[Path, bytes]) -> None:
             partial.unlink(missing_ok=True)
 
 
-def write_whole(path: Path, data: bytes) -> None:
-    """Write a file so that an interruption leaves the old one or the new one."""
-    write_all({path: data})
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    """A zip that is the same for the same files. Scripts in it can be run."""
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, content in files.items():
+            member = zipfile.ZipInfo(name)
+            member.create_system = 3  # Unix, so that the mode counts
+            member.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED)
+    return data.getvalue()
 
 
 def checksum(data: bytes) -> str:

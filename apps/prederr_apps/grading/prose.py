@@ -3,7 +3,6 @@
 import base64
 import html
 import re
-from collections.abc import Sequence
 from typing import Any
 from xml.etree import ElementTree
 
@@ -12,17 +11,11 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from prederr.course.errors import CourseError
-from prederr_apps.authoring.sets import ExerciseSet
-from prederr_apps.authoring.source import Block, read_blocks, written_questions
-from prederr_apps.authoring.worked import as_pictures, workspace
-
 MAX_FORMULA = 2_000
 MAX_PICTURE = 8 * 10**6
 
 _LAYOUT = re.compile("display|mathvariant|stretchy|accent|form|linethickness|columnalign|width")
 _SIGNATURES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIFF": "webp"}
-_EVAL = re.compile(r"\{eval\}`([^`]+)`")
 
 
 def _mathml(element: ElementTree.Element) -> str:
@@ -43,10 +36,6 @@ def _formula(tex: str, display: bool) -> str:
     return f"<code>{html.escape(tex)}</code>"
 
 
-def _link(self: Any, tokens: Any, index: int, *_: Any) -> str:
-    return ""
-
-
 def _image(self: Any, tokens: Any, index: int, *_: Any) -> str:
     return f"<em>[picture: {html.escape(tokens[index].content)}]</em>"
 
@@ -60,8 +49,8 @@ _MARKDOWN.use(
     renderer=lambda tex, options: _formula(tex, options["display_mode"]),
 )
 _MARKDOWN.use(amsmath_plugin, renderer=lambda tex: _formula(tex, True))
-_MARKDOWN.add_render_rule("link_open", _link)
-_MARKDOWN.add_render_rule("link_close", _link)
+_MARKDOWN.add_render_rule("link_open", lambda *_: "")
+_MARKDOWN.add_render_rule("link_close", lambda *_: "")
 _MARKDOWN.add_render_rule("image", _image)
 
 
@@ -78,43 +67,3 @@ def picture(data: str) -> str:
             if base64.b64decode(data[:16]).startswith(start):
                 return f'<img alt="A figure" src="data:image/{kind};base64,{data}">'
     return "<p><em>A picture is too large, or of a kind that is not shown. See the file.</em></p>"
-
-
-def _needs_running(block: Block) -> bool:
-    return block.is_code or bool(_EVAL.search(block.text))
-
-
-def model_answers(exercises: ExerciseSet) -> dict[str, dict[str, str]]:
-    """For each question, the HTML of its ``model`` and ``guide``, with numbers and figures."""
-    blocks = read_blocks(exercises.solutions)
-    questions = written_questions(blocks)
-    wanted = {id(block) for question in questions for block in [*question.model, *question.guide]}
-    last = max(
-        (i for i, b in enumerate(blocks) if id(b) in wanted and _needs_running(b)), default=-1
-    )
-    rendered: dict[int, str] = {}
-    with workspace(exercises) as space:
-
-        def value(role: re.Match) -> str:
-            try:
-                return str(eval(role[1], space.names))
-            except Exception as error:
-                return f"`{role[1]}` (not computed: {type(error).__name__})"
-
-        for number, block in enumerate(blocks):
-            if block.is_code and number <= last:
-                try:
-                    figures = space.run(block.text)
-                except CourseError:  # it stops no marking, and what needed it says so
-                    figures = []
-                if id(block) in wanted:
-                    code = f"<pre>{html.escape(block.text)}</pre>"
-                    rendered[id(block)] = code + "".join(map(picture, as_pictures(figures)))
-            elif id(block) in wanted:
-                text = block.text if block.opens is None else block.text.partition("\n")[2]
-                rendered[id(block)] = prose(re.sub(r"\{[\w:]+\}(?=`)", "", _EVAL.sub(value, text)))
-
-    def joined(blocks: Sequence[Block]) -> str:
-        return "".join(rendered[id(block)] for block in blocks)
-
-    return {q.label: {"model": joined(q.model), "guide": joined(q.guide)} for q in questions}

@@ -8,8 +8,8 @@ from pathlib import Path
 from prederr.course.errors import CourseError
 from prederr.course.marking import Verdict
 from prederr_apps.authoring.source import renumbered
-from prederr_apps.grading.output import STATE, checksum, write_whole
-from prederr_apps.grading.systems import Who
+from prederr_apps.grading.course_systems import Who
+from prederr_apps.grading.output import STATE, checksum, write_all
 
 FORMAT = 2
 GRADED, HELD, FAILED = "graded", "needs a look", "not graded"
@@ -54,6 +54,11 @@ class Graded:
     """A digest of the set, the limits and the installed software."""
 
     @property
+    def has_work(self) -> bool:
+        """Whether a file of theirs could be marked."""
+        return bool(self.marks or self.verdicts or self.written)
+
+    @property
     def status(self) -> str:
         return f"{self.state}: {self.reason}" if self.reason else self.state
 
@@ -62,13 +67,19 @@ def digest(value: object) -> str:
     return checksum(repr(value).encode(errors="replace"))
 
 
+def system_of(lines: Collection[Graded]) -> str | None:
+    """Where the class's files came from. Format 1 did not always keep that."""
+    named = [line.who.system for line in lines if line.who.system]
+    return next(iter(named or ["files" for line in lines if line.content]), None)
+
+
 def _place(out: Path, graded: Graded) -> Path:
     return out / STATE / "students" / f"{digest(graded.who.student)[:32]}.json"
 
 
 def save(out: Path, graded: Graded) -> None:
     """Keep a line, in place of any with the same student's name."""
-    write_whole(_place(out, graded), json.dumps({"format": FORMAT, **asdict(graded)}).encode())
+    write_all({_place(out, graded): json.dumps({"format": FORMAT, **asdict(graded)}).encode()})
 
 
 def forget(out: Path, graded: Graded) -> None:

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from statistics import fmean
 
-from prederr_apps.grading.records import Graded
+from prederr_apps.grading.records import GRADED, Graded
 
 TOTAL = "total"
 
@@ -20,9 +21,13 @@ class Entry:
     others: dict[str, str] = field(default_factory=dict)
     """What is in any columns that the instructor has added."""
 
+    @property
+    def entered(self) -> float | None:
+        return self.mark if self.override is None else self.override
+
     def applied_to(self, given: float | None) -> float | None:
         """The mark that counts, where `given` is what it would be without this entry."""
-        mark = next((m for m in [self.override, self.mark, given] if m is not None), None)
+        mark = given if self.entered is None else self.entered
         return None if mark is None else max(0, mark - (self.penalty or 0))
 
 
@@ -50,8 +55,8 @@ class Score:
     def _counted(self, name: str) -> float | None:
         """The mark that counts. There is none if a regrade has left a person's out of range."""
         entry, possible = self.entries[name], self.graded.possible[name]
-        entered = entry.mark if entry.override is None else entry.override
-        if self.graded.edition and (entered or 0) > possible + 1e-6:  # format 1 allowed a bonus
+        # Format 1, which has no edition, allowed a bonus.
+        if self.graded.edition and (entry.entered or 0) > possible + 1e-6:
             self.too_high.append(f"your mark for {name} is more than it is now worth")
             return None
         return entry.applied_to(self.graded.marks.get(name))
@@ -59,15 +64,24 @@ class Score:
     @property
     def remarks(self) -> list[str]:
         """What the instructor should know, and the student is not shown."""
-        same = [f"word for word the same as {', '.join(self.copies[:5])}"] * bool(self.copies)
-        return [*["late"] * self.who.late, *self.graded.notes, *same, *self.too_high]
+        remarks = ["late"] if self.who.late else []
+        remarks += self.graded.notes
+        if self.copies:
+            remarks.append(f"word for word the same as {', '.join(self.copies[:5])}")
+        return remarks + self.too_high
+
+    @property
+    def needs_a_look(self) -> bool:
+        return self.graded.state != GRADED or bool(self.remarks)
 
     @property
     def status(self) -> str:
-        settled = self.graded.state != "graded" and self.total is not None
-        waiting = self.graded.state == "graded" and self.total is None
-        progress = ["marked by a person"] * settled + [f"{len(self.unmarked)} to mark"] * waiting
-        return "; ".join([self.graded.status, *progress, *self.remarks])
+        status = self.graded.status
+        if self.graded.state != GRADED and self.total is not None:
+            status += "; marked by a person"
+        elif self.graded.state == GRADED and self.total is None:
+            status += f"; {len(self.unmarked)} to mark"
+        return "; ".join([status, *self.remarks])
 
 
 def scores(lines: Sequence[Graded], entries: Entries) -> list[Score]:
@@ -91,9 +105,14 @@ def questions(class_: Sequence[Score]) -> list[str]:
     return list(dict.fromkeys(name for score in fullest for name in score.marks))
 
 
+def standing(class_: Sequence[Score]) -> str:
+    """How many have a total, and the mean of their shares of what each was marked out of."""
+    shares = [score.total / (score.possible or 1) for score in class_ if score.total is not None]
+    mean = f" The mean is {fmean(shares):.0%}." if shares else ""
+    return f"{len(shares)} of {len(class_)} students have a total.{mean}"
+
+
 def usual_possible(class_: Sequence[Score]) -> float:
     """What most of the totals are out of."""
-    counts = Counter(
-        score.possible for score in class_ if score.graded.verdicts or score.graded.marks
-    )
+    counts = Counter(score.possible for score in class_ if score.graded.has_work)
     return max(counts or [class_[0].possible], key=lambda possible: (counts[possible], possible))

@@ -11,7 +11,7 @@ from prederr.course.exercise import Exercise
 from prederr_apps.authoring.cells import CODE_LINE, effects, is_blank, statements
 from prederr_apps.authoring.source import Block, unnumbered
 from prederr_apps.authoring.student_copy import CLOSING
-from prederr_apps.grading.handins import Unreadable
+from prederr_apps.grading.files import Unreadable
 from prederr_apps.grading.notebooks import Cell
 
 MAX_STATEMENTS = 5_000

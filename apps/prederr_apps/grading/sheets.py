@@ -19,6 +19,8 @@ _NOT_TEXT = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]|(0\d+|\d{12,}|\d+([-.eE
 _NEW_CELL = r"(?<=[;\t\r\n]){}(?=[\s\"]*[=+\-@])"
 
 Value = str | float | None
+Line = dict[str, str]
+"""The text of each cell, by its heading."""
 
 
 def shown(number: float | None) -> str:
@@ -60,9 +62,9 @@ def _text(field: str) -> str:
 
 @dataclass
 class Sheet:
-    """The lines of a CSV file by their numbers in a spreadsheet, each from heading to text."""
+    """The lines of a CSV file, by their numbers in a spreadsheet."""
 
-    lines: dict[int, dict[str, str]]
+    lines: dict[int, Line]
     delimiter: str = ","
 
 
@@ -91,7 +93,7 @@ def read(path: Path, needed: Collection[str], known: Collection[str] = ()) -> Sh
     )
 
 
-def _lines(path: Path, headings: list[str], rows: list[list[str]], start: int) -> dict[int, dict]:
+def _lines(path: Path, headings: list[str], rows: list[list[str]], start: int) -> dict[int, Line]:
     if twice := [name for name in headings if name and headings.count(name) > 1]:
         raise CourseError(f"{path}, line {start + 1}: two columns are headed {twice[0]!r}.")
     lines = {}

@@ -6,18 +6,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from prederr.course.marking import Outcome, Verdict
-from prederr_apps.grading import sheets
-from prederr_apps.grading.marks import GRADES, MARKS, corrections, marks_file
+from prederr_apps.grading import records, sheets
+from prederr_apps.grading.course_systems import Who
+from prederr_apps.grading.gradebooks import GRADES
+from prederr_apps.grading.marks_csv import MARKS, marks_file
 from prederr_apps.grading.output import STATE, write_all
-from prederr_apps.grading.records import GRADED, HELD, Graded, save
+from prederr_apps.grading.records import GRADED, HELD, Graded
 from prederr_apps.grading.scores import TOTAL, Entries, Entry, scores
-from prederr_apps.grading.sheets import key, number, shown
-from prederr_apps.grading.systems import Who
+from prederr_apps.grading.sheets import Line, key, number, shown
 
 _OUTCOMES: dict[str, Outcome] = {"✓": "right", "○": "blank", "✗": "wrong"}
 
 
-def is_released_folder(out: Path) -> bool:
+def is_format_1(out: Path) -> bool:
     ours = (out / STATE / "written.json").exists() or (out / "summary.html").exists()
     newer = (out / STATE / GRADES).exists() or (out / MARKS).exists()
     return ours and (out / GRADES).exists() and not newer
@@ -67,21 +68,22 @@ def _ids(out: Path) -> dict[str, tuple[str, str]]:
     return found
 
 
-def set_of(out: Path) -> str | None:
-    """The name of the set that was graded, if the pages that give it are still there."""
-    summary = out / "summary.html"
-    page = summary.read_text("utf-8", "replace") if summary.exists() else ""
-    titles = [name for (name,) in _find(r"<h1>(.*?): the class</h1>", page)]
-    return next(iter(titles or (graded.assignment for graded in _pages(out))), None)
+def _corrections(row: Line, was: Line) -> Line:
+    """The marks that a person changed in a line of the gradebook. A total that follows is none."""
+    changed = {n: row[n] for n in was if row.get(n) and (shown(number(row[n])) or "?") != was[n]}
+    marks = [number(changed.get(name, was[name])) for name in was if name != TOTAL]
+    if None not in marks and shown(number(changed.get(TOTAL, ""))) == shown(
+        sum(filter(None, marks))
+    ):
+        del changed[TOTAL]
+    return changed
 
 
-def exercises_of(out: Path) -> set[str]:
-    """The headings of the gradebook."""
-    return {name for line in sheets.read(out / GRADES, ["student"]).lines.values() for name in line}
-
-
-def migrate(out: Path, name: str, points: dict[str, float]) -> None:
-    """Keep each line, and turn a person's edits into overrides. Only the state folder changes."""
+def read(out: Path, name: str, points: dict[str, float]) -> tuple[list[Graded], Entries]:
+    """Each student's line, and a person's edits as overrides. `name` is the likely set's."""
+    for path in out.glob("summary.html"):
+        for (title,) in _find(r"<h1>(.*?): the class</h1>", path.read_text("utf-8", "replace")):
+            name = title
     rows = list(sheets.read(out / GRADES, ["student"], ["status", TOTAL]).lines.values())
     for path in sorted(out.glob("grades.new*.csv")):  # written beside an edited one
         seen = {key(row["student"]) for row in rows}
@@ -110,7 +112,7 @@ def migrate(out: Path, name: str, points: dict[str, float]) -> None:
         graded.who = Who(student, *ids.get(key(row["student"]), ("", "")), graded.who.late)
         was = {n: shown(graded.marks.get(n)) for n in graded.possible if n not in graded.written}
         was[TOTAL] = shown(sum(graded.marks.values()) if graded.marks else None)
-        for question, text in corrections(row, was).items():
+        for question, text in _corrections(row, was).items():
             entries[student, question] = Entry(override=number(text))
             if number(text) is None:
                 graded.state, graded.reason = HELD, f"the gradebook had {text!r} for {question}"
@@ -119,6 +121,12 @@ def migrate(out: Path, name: str, points: dict[str, float]) -> None:
         if added := {f"{n} ({GRADES})": text for n, text in row.items() if text and n not in ours}:
             entries.setdefault((student, TOTAL), Entry()).others = added
         lines[student] = graded
-        save(out, graded)
-    marks = marks_file(out, scores(list(lines.values()), entries), entries)
+    return list(lines.values()), entries
+
+
+def save(out: Path, lines: list[Graded], entries: Entries) -> None:
+    """Keep what `read` found in today's format. Only the state folder changes."""
+    for graded in lines:
+        records.save(out, graded)
+    marks = marks_file(out, scores(lines, entries), entries)
     write_all({out / STATE / MARKS: marks, out / STATE / GRADES: (out / GRADES).read_bytes()})

@@ -1,0 +1,140 @@
+"""Read and write ``marks.csv``, in which a person marks.
+
+A copy of it, as it was last written, is kept. What differs from the copy is the person's doing,
+and a line that has gone missing still stands as it is in the copy.
+"""
+
+import re
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from prederr.course.errors import CourseError
+from prederr_apps.authoring.source import renumbered
+from prederr_apps.grading import sheets
+from prederr_apps.grading.output import STATE
+from prederr_apps.grading.scores import TOTAL, Entries, Entry, Score, questions
+from prederr_apps.grading.sheets import Line, key, number, shown
+
+MARKS = "marks.csv"
+_GIVEN = ["student", "student_id", "question", "marker", "possible"]
+_NUMBERS = ["mark", "override", "penalty"]
+COLUMNS = [*_GIVEN, *_NUMBERS, "comment"]
+_NEEDED = ["student", "question", *_NUMBERS, "comment"]
+_BROKEN_FORMULA = re.compile(r"#[A-Z/0]+[!?]|#N/A|Err:\d+")
+
+
+class _Fault(Exception):
+    """What is wrong with one line."""
+
+
+def _read(path: Path) -> dict[int, Line]:
+    """The lines of a sheet, with each number in one spelling."""
+    lines = sheets.read(path, _NEEDED, COLUMNS).lines
+    for line in lines.values():
+        for column in _NUMBERS:
+            line[column] = shown(number(line[column])) or line[column]
+    return lines
+
+
+def _entry(line: Line) -> Entry:
+    mark, override, penalty = (number(line[column]) for column in _NUMBERS)
+    others = {column: text for column, text in line.items() if column not in COLUMNS and text}
+    mark = None if line["marker"] == "grader" else mark
+    return Entry(mark, override, penalty, line["comment"], others)
+
+
+def _student(line: Line, students: dict[str, Line]) -> str:
+    """The student that a line is about, as the grader spells the name."""
+    found, given = students.get(key(line["student"])), line.get("student_id", "")
+    if not found and given and "?" in line["student"]:  # saved without the letters of their name
+        found = next((other for other in students.values() if other["student_id"] == given), None)
+    if not found:
+        raise _Fault(f"there is no student {line['student']!r}.")
+    if given.isdigit() and found["student_id"].isdigit() and found["student_id"] != given:
+        raise _Fault(
+            f"{found['student']}'s ID is {found['student_id']}. Was one column sorted alone?"
+        )
+    return found["student"]
+
+
+def _check(column: str, text: str, was: Line) -> None:
+    """Refuse what cannot go into this cell of a line."""
+    if column in _NUMBERS:
+        value, most = number(text), number(was["possible"]) or 0
+        if value is None or not 0 <= value <= most:
+            advice = "" if most else " To give a question points, see docs/exercises.md."
+            raise _Fault(f"the {column} {text!r} is not a number from 0 to {shown(most)}.{advice}")
+    if column == "mark" and was["marker"] == "grader":
+        raise _Fault(
+            f"the grader's mark is {was['mark']}, not {text}. Put it back or clear it. "
+            "A mark of your own goes under override."
+        )
+    if column == "comment" and _BROKEN_FORMULA.fullmatch(text):
+        raise _Fault(f"the comment is {text}. Start it with a word, not a sign.")
+
+
+def read_entries(out: Path, labels: Collection[str] = ()) -> Entries:
+    """All that a person has entered in a results folder. Any fault is refused by its line."""
+    last = {(x["student"], key(x["question"])): x for x in _read(out / STATE / MARKS).values()}
+    students = {key(line["student"]): line for line in last.values()}
+    changes: dict[tuple[str, str], Line] = {place: {} for place in last}
+
+    def take(line: Line) -> None:
+        place = _student(line, students), key(line["question"])
+        if place not in last:
+            raise _Fault(f"{place[0]} has no question {line['question']!r}.")
+        for column, text in (dict.fromkeys(last[place], "") | line).items():
+            if column not in _GIVEN and text != last[place].get(column, ""):
+                if text:
+                    _check(column, text, last[place])
+                if changes[place].setdefault(column, text) != text:
+                    raise _Fault("an earlier line is for the same student and question.")
+
+    faults = []
+    for at, line in _read(out / MARKS).items():
+        try:
+            if line["student"] or line["question"] or line["comment"]:  # or a sum under a column
+                take(line)
+        except _Fault as fault:
+            faults.append(f"{out / MARKS}, line {at}: {fault}")
+    if len(faults) > 20:
+        faults[20:] = [f"and {len(faults) - 20} more."]
+    if faults:
+        raise CourseError("Nothing was changed, because of:", *faults)
+    now = renumbered({line["question"] for line in last.values()}, labels)
+    return {
+        (line["student"], now[line["question"]]): entry
+        for place, line in last.items()
+        if (entry := _entry(line | changes[place])) != Entry()
+    }
+
+
+def unused(class_: Sequence[Score], entries: Entries) -> Entries:
+    """The entries for questions that a regrade has taken away."""
+    used = {(score.who.student, name) for score in class_ for name in score.entries}
+    return {place: entry for place, entry in entries.items() if place not in used}
+
+
+def marks_file(out: Path, class_: Sequence[Score], entries: Entries) -> bytes:
+    """``marks.csv``: what a person marks comes first."""
+    written = {label for score in class_ for label in score.graded.written}
+    added = list(dict.fromkeys(name for entry in entries.values() for name in entry.others))
+    rows: list[list] = [[*COLUMNS, *added]]
+
+    def add(about: list, possible: float, entry: Entry, given: float | None = None) -> None:
+        if given is None:
+            numbers = ["person", possible, entry.mark, entry.override]
+        else:  # a person's mark still counts once the grader has one too
+            numbers = ["grader", possible, given, entry.entered]
+        rows.append([*about, *numbers, entry.penalty, entry.comment, *map(entry.others.get, added)])
+
+    for name in [*sorted(questions(class_), key=lambda name: name not in written), TOTAL]:
+        for score in class_:
+            if name in score.entries:
+                about = [score.who.student, score.who.id, name]
+                possible = score.graded.possible.get(name, score.possible)
+                add(about, possible, score.entries[name], score.graded.marks.get(name))
+    for (student, name), entry in unused(class_, entries).items():
+        add([student, "", name], 0, entry)
+    delimiter = sheets.read(out / MARKS, _NEEDED).delimiter  # what their spreadsheet expects
+    return sheets.write(rows, "utf-8-sig", ";" if delimiter == ";" else ",")
