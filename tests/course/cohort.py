@@ -14,8 +14,9 @@ from pathlib import Path
 import jupytext
 import nbformat
 
-from prederr_apps.grading.handins import File, HandIn
 from prederr_apps.grading.course_systems import Who
+from prederr_apps.grading.files import File
+from prederr_apps.grading.handins import HandIn
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "own-set"
 SOLUTIONS = EXAMPLE / "solutions" / "week-one.md"
@@ -48,6 +49,7 @@ def cells(**answers):
 def notebook(code, written="Lost mail costs more.", kernel="python3"):
     """The student copy, with its code cells replaced by these."""
     result = nbformat.read(EXAMPLE / "exercises" / "week-one.ipynb", 4)
+    result.cells = [cell for cell in result.cells if "%pip install" not in cell.source]
     new = iter([nbformat.v4.new_code_cell(source) for source in code])
     kept = [next(new, None) if cell.cell_type == "code" else cell for cell in result.cells]
     result.cells = [*filter(None, kept), *new]

@@ -13,7 +13,6 @@ from prederr_apps.grading.assignment import Assignment
 from prederr_apps.grading.batch import Options, grade_class
 from prederr_apps.grading.launchers import Sandbox
 from prederr_apps.grading.limits import Limits
-from prederr_apps.grading.report import report
 from tests.course.cohort import SOLUTIONS, WEEK_TWO, dump, hand_in, notebook
 
 
@@ -23,6 +22,8 @@ def pytest_collection_modifyitems(items):
         if item.path.parent == Path(__file__).parent:
             group = "sandbox" if "sandbox" in getattr(item, "fixturenames", []) else item.path.stem
             item.add_marker(pytest.mark.xdist_group(group))
+            if "bubblewrap" in getattr(item, "fixturenames", []):
+                item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session")
@@ -65,6 +66,11 @@ def grade(week_one, sandbox):
 
 
 @pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+@pytest.fixture
 def run(sandbox, tmp_path, monkeypatch):
     """Grade some files into ``tmp_path/out`` as the command does, and give what it says."""
     monkeypatch.setattr(sandbox, "close", lambda: None)
@@ -76,6 +82,6 @@ def run(sandbox, tmp_path, monkeypatch):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(data)
         how = Options(jobs=1, start=lambda *_: sandbox, **options)
-        return report(grade_class(ExerciseSet(solutions), folder, tmp_path / "out", how))
+        return grade_class(ExerciseSet(solutions), folder, tmp_path / "out", how)[0]
 
     return run

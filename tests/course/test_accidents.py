@@ -212,3 +212,31 @@ def test_an_answer_changed_in_place_after_its_check_gets_a_note(grade):
     graded = grade(code)
     assert graded.marks["spam"] == 0
     assert graded.notes == ["precision is right at its check, but is then changed"]
+
+
+@pytest.mark.parametrize("export", [colab_script, lambda nb: jupytext.writes(nb, "py:percent")])
+@pytest.mark.parametrize("line", ["%time precision = 30 / 40", "precision = %time 30 / 40"])
+def test_a_timed_answer_that_an_export_commented_out_still_counts(grade, export, line):
+    script = export(notebook(cells(spam="TIMED"))).replace("TIMED", f"# {line}")
+    assert grade(script.encode(), "ada.py").marks == POINTS
+
+
+def test_the_install_cell_of_an_exported_student_copy_is_no_accident(grade, week_two):
+    graded = grade(dump(second_week(), ".py"), "ada.py", week_two)
+    assert (graded.marks, graded.accidents) == ({"threshold": 1}, [])
+
+
+@pytest.mark.parametrize("line", ["x = !pwd", "len?"])
+def test_a_magic_above_a_statement_that_goes_on_at_the_margin_costs_nothing(grade, line):
+    graded = grade(cells(spam=f"{line}\nprecision = np.divide(\n30,\n40)"))
+    assert (graded.marks, graded.accidents) == (POINTS, [])
+
+
+@pytest.mark.parametrize(
+    ("answer", "error"), [("precision = (30 / 40", "SyntaxError"), ("precision = 1 / 0", "ZeroDiv")]
+)
+def test_the_error_in_an_answers_line_is_given_as_the_reason(grade, answer, error):
+    graded = grade(cells(spam=answer, mse="", risk=""))
+    (verdict,) = graded.verdicts["spam"]
+    assert (verdict.outcome, graded.notes) == ("error", [])
+    assert error in verdict.message

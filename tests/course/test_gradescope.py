@@ -24,6 +24,7 @@ def autograder(tmp_path_factory):
     return path
 
 
+@pytest.mark.slow
 def test_the_zip_has_its_two_scripts_at_the_top(autograder):
     with zipfile.ZipFile(autograder) as archive:
         for name in ["setup.sh", "run_autograder"]:
@@ -65,7 +66,9 @@ def test_a_submission_cannot_read_the_solutions_or_write_the_results(
     assert "This is the sensitivity" in result["tests"][0]["output"]
     assert result["tests"][3]["output"].count("raised PermissionError") == len(tries)
     seen = [test["visibility"] for test in result["tests"]]
-    assert [result["visibility"], *seen] == ["after_published"] * 5 + ["hidden"]
+    assert [result["visibility"], *seen] == ["after_published"] * 5  # a hidden one hides the total
+    assert "needs a look: a line raised PermissionError" in done.stdout
+    assert result["stdout_visibility"] == "hidden"
     assert result["output"] == "Received. The file that is marked is any name.ipynb."
 
 
@@ -83,6 +86,7 @@ def test_at_the_deadline_the_marks_so_far_are_kept(grade, monkeypatch):
         return ask(session, name, *rest)
 
     monkeypatch.setattr(Session, "ask", then_late)
-    result = results(grade(cells(mse=MSE + "while True: pass")), "after_published")
-    assert result["score"] == 1
-    assert "the time for the whole submission ran out" in result["tests"][-1]["output"]
+    graded = grade(cells(mse=MSE + "while True: pass"))
+    result = results(graded, "after_published")
+    assert (result["score"], result["tests"][1]["name"]) == (1, "mse: NEEDS A LOOK")
+    assert "the time for the whole submission ran out" in graded.status

@@ -1,13 +1,26 @@
 """Finding the files of a class, and their owners."""
 
+import contextlib
 import zipfile
 from dataclasses import astuple
 
 import pytest
 
 from prederr.course.errors import CourseError
-from prederr_apps.grading import handins as module
-from prederr_apps.grading.handins import Unreadable, find_handins
+from prederr_apps.authoring.sets import ExerciseSet
+from prederr_apps.grading import files, handins
+from prederr_apps.grading.batch import Options, grade_class
+from prederr_apps.grading.course_systems import system_of
+from prederr_apps.grading.files import Unreadable
+from prederr_apps.grading.reruns import settle_groups
+from tests.course.cohort import SOLUTIONS
+
+
+@contextlib.contextmanager
+def find_handins(source, assignment, data=(), system=None):
+    with handins.download(source, assignment) as found:
+        found = handins.find_handins(found, system or system_of(found), assignment, data)
+        yield sorted(found, key=lambda handin: handin.who.student.casefold())
 
 
 def zipped(folder, names, method=zipfile.ZIP_STORED):
@@ -19,12 +32,12 @@ def zipped(folder, names, method=zipfile.ZIP_STORED):
 
 @pytest.fixture(params=["zip", "folder"])
 def found(request, tmp_path):
-    def found(*names):
+    def found(*names, system=None):
         for name in names if request.param == "folder" else []:
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text("content")
         source = zipped(tmp_path, names) if request.param == "zip" else tmp_path
-        with find_handins(source, "hw", data=["data/clinic.csv"]) as handins:
+        with find_handins(source, "hw", ["data/clinic.csv"], system) as handins:
             return handins
 
     return found
@@ -83,13 +96,30 @@ def test_namesakes_are_told_apart(found):
     ]
 
 
-def test_one_plain_name_is_not_taken_for_canvas(found):
-    assert (
-        found("ada_2024_10_final.ipynb", "bob.py", "eve.py")[0].who.student == "ada_2024_10_final"
-    )
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["ada_2024_10_final.ipynb", "bob.py", "eve.py"],
+        ["stat_101_3_ada.ipynb", "stat_101_3_bob.ipynb"],
+        ["ada_2024_10_final.ipynb", "bob_2024_11_final.ipynb"],
+        ["Ada_7_assignsubmission_file_hw.ipynb", "bob.py"],
+    ],
+)
+def test_names_that_leave_a_doubt_are_asked_about(found, names):
+    with pytest.raises(CourseError, match="--from files"):
+        found(*names)
+    students = [handin.who.student for handin in found(*names, system="files")]
+    assert students == [name.partition(".")[0] for name in names]
 
 
-@pytest.mark.parametrize("name", ["hw", "hw (1)", "Copy of hw", "Copy_of_Copy_of_hw"])
+def test_a_students_figure_raises_no_doubt(found):
+    assert len(found("ada/hw.ipynb", "ada/fig_1_2_a.png", "bob/hw.ipynb")) == 2
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["hw", "hw (1)", "Copy of hw", "Copy_of_Copy_of_hw", "13-hw-exercises", "14-exercises-hw"],
+)
 def test_a_folder_for_each_student(found, name):
     assert [h.who.student for h in found("ada/hw.ipynb", f"bob/{name}.ipynb")] == ["ada", "bob"]
 
@@ -101,11 +131,11 @@ def test_a_folder_around_the_class_names_nobody(found):
     ]
 
 
-def test_the_class_settles_which_number_is_canvass(found):
-    handins = found("ada_7_9001_20240117_hw.py", "bob_8_9002_hw.py", "lab_101_412_9003_hw.py")
+def test_a_files_own_number_is_not_taken_for_canvass(found):
+    handins = found("ada_7_9001_1_hw.py", "bob_812_9002_20240117_hw.py", "lab_10_412_9003_hw.py")
     assert [(h.who.id, h.files[0].upload) for h in handins] == [
         ("7", "9001"),
-        ("8", "9002"),
+        ("812", "9002"),
         ("412", "9003"),
     ]
 
@@ -120,8 +150,11 @@ def test_the_class_settles_which_number_is_canvass(found):
         (["Li Wei_1", "Li Na_2"], False),
     ],
 )
-def test_moodles_groups_are_told_from_its_students(found, names, groups):
+def test_names_that_may_be_moodles_groups_are_asked_about(found, names, groups):
     handins = found(*(f"{name}_assignsubmission_file/hw.ipynb" for name in names))
+    with pytest.raises(CourseError, match="--no-groups") if groups else contextlib.nullcontext():
+        settle_groups(handins, [], None)
+    settle_groups(handins, [], groups)
     assert {handin.who.group for handin in handins} == {groups}
 
 
@@ -155,8 +188,8 @@ def test_a_zip_from_macos_keeps_its_accents(tmp_path):
         assert handin.who.student == "Zoë"
 
 
-@pytest.mark.parametrize("limit", ["MAX_ZIP_BYTES", "MAX_FILES"])
-def test_a_zip_past_a_limit_is_refused(tmp_path, monkeypatch, limit):
+@pytest.mark.parametrize(("module", "limit"), [(handins, "MAX_ZIP_BYTES"), (files, "MAX_FILES")])
+def test_a_zip_past_a_limit_is_refused(tmp_path, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 1)
     source = zipped(tmp_path, ["a.py", "b.py"])
     with pytest.raises(CourseError, match="too large"), find_handins(source, "hw"):
@@ -183,5 +216,5 @@ def test_a_link_is_not_followed(tmp_path):
 )
 def test_a_bad_source_is_named(tmp_path, name, words):
     (tmp_path / ".zip").write_text("Please sign in")
-    with pytest.raises(CourseError, match=words), find_handins(tmp_path / name, "hw"):
-        pass
+    with pytest.raises(CourseError, match=words):
+        grade_class(ExerciseSet(SOLUTIONS), tmp_path / name, tmp_path / "out", Options())

@@ -77,9 +77,11 @@ def test_the_walk_through(scripts, folder):
 
 def test_a_submission_cannot_see_the_books_checks_in_the_wheel(scripts, folder):
     look = (
-        "from prederr.course.sets import BOOK_CHECKS as b\nprecision = len([*b.iterdir()]) or 0.75"
+        "from prederr.course.sets import BOOK_BANK, BOOK_CHECKS\n"
+        "precision = len([*BOOK_CHECKS.iterdir(), *BOOK_BANK.iterdir()]) or 0.75"
     )
-    assert list(scripts.parent.glob("**/prederr/course/book/*.py"))
+    for hidden in ["book", "bank"]:
+        assert list(scripts.parent.glob(f"**/prederr/course/{hidden}/*.py"))
     (folder / "ada.ipynb").write_bytes(dump(notebook(cells(spam=look))))
     run(scripts / "prederr", "grade", "solutions/week-one.md", "ada.ipynb", cwd=folder)
     assert "ada,graded,1,2,2,5,5" in (folder / "graded" / "grades.csv").read_text(encoding="utf-8")
@@ -95,14 +97,19 @@ def test_in_the_container_a_submission_can_read_no_answers(scripts, folder):
         [re.search(r"^RUN (chmod.*)", DOCKERFILE, re.M)[1].replace(" /root", "")], scripts, folder
     )
     tries = [f"open('{place}/solutions/week-one.md')", f"open('{place}/ada.ipynb')"]
-    tries.append("from prederr.course.sets import BOOK_CHECKS as b; open(b / 'tuning.py')")
+    for hidden in ["BOOK_CHECKS", "BOOK_BANK"]:
+        tries.append(f"from prederr.course import sets; open(sets.{hidden} / 'tuning.py')")
     (folder / "ada.ipynb").write_bytes(dump(notebook([*cells(), *tries])))
     command = [scripts / program, *entry, "solutions/week-one.md", "ada.ipynb"]
     shown = {scripts.parent: scripts.parent}
+    if os.geteuid() == 0:
+        os.chown(folder, 4321, 4321)  # the instructor's, who is not root
 
     done = as_root_in_a_container(command, folder, place, shown)
     assert "1 of 1 students have a total" in done.stdout, done.stderr
     page = (folder / "graded" / "feedback" / "ada.html").read_text(encoding="utf-8")
     assert "Total: 5 of 5" in page and page.count("raised PermissionError") == len(tries)
+    written = [folder / "graded", *(folder / "graded").rglob("*")]
+    assert {path.stat().st_uid for path in written} == {folder.stat().st_uid}
     done = as_root_in_a_container([*command, "--out", "again"], folder, "/open/course", shown)
     assert "Submissions could read" in done.stderr

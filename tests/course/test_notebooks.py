@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from prederr.course import comparisons, probe
 from prederr_apps.authoring.cells import effects, statements, without_magics
 from prederr_apps.authoring.student_copy import FORMAT, PLACEHOLDER
-from prederr_apps.grading.handins import Unreadable
+from prederr_apps.grading.files import Unreadable
 from prederr_apps.grading.notebooks import Cell, Notebook, read_notebook
 from tests.course.cohort import cells, dump, notebook
 
@@ -144,12 +144,25 @@ def test_cutting_a_script_loses_nothing(script):
         ("a, b = c = f(d)", "abc", ""),
         ("for a in b:\n    c[0] += 1\n    print(check('x'))", "ac", "x"),
         ("def a():\n    b = 1\n    check('x')", "a", ""),
+        ("a = %time f(b)", "a", ""),
+        ("a = !pwd", "a", ""),
+        ("a, b = (1 +", "ab", ""),
+        ("def a(b:\n    c = 1", "a", ""),
         ("%time a = check(exercise='x')", "a", "x"),
         ("'check(\"x\")'; check()", "", ""),
     ],
 )
 def test_what_a_statement_sets_and_checks(code, sets, checks):
     assert effects(code) == (set(sets), set(checks))
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["x = !pwd", "len?", "??np.mean", "! ls \\\n-l", "a, b = %sx ls", "pip install x", "x = (1 +"],
+)
+def test_a_line_that_is_not_python_does_not_cut_the_next_statement(line):
+    going_on = "y = f(\na,\nb)"
+    assert statements(f"{line}\n{going_on}\nz = 1") == [line, going_on, "z = 1"]
 
 
 def test_magics_are_dropped_but_not_from_strings():

@@ -4,8 +4,10 @@ import csv
 import io
 import json
 import re
+import shutil
 import zipfile
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -13,14 +15,13 @@ from bs4 import BeautifulSoup
 
 from prederr.course.errors import CourseError
 from prederr.course.marking import Verdict
-from prederr_apps.grading.batch import write_reports
-from prederr_apps.grading.marks import read_entries
+from prederr_apps.grading.course_systems import Who
+from prederr_apps.grading.marks_csv import read_entries
 from prederr_apps.grading.output import publish
 from prederr_apps.grading.prose import picture, prose
 from prederr_apps.grading.records import Graded
-from prederr_apps.grading.report import report
+from prederr_apps.grading.results import write_results
 from prederr_apps.grading.scores import Entry
-from prederr_apps.grading.course_systems import Who
 from tests.course.cohort import WEEK_TWO, cells, dump, fill_in, notebook, second_week, table
 
 ESSAY = "1. A spam filter"
@@ -40,7 +41,7 @@ def line(student, system="", id="", spam=1, text="Hint", essay=0, path="a.ipynb"
 
 @pytest.fixture
 def write(week_one, tmp_path):
-    return lambda *lines: report(write_reports(week_one, lines, tmp_path))
+    return lambda *lines, sheets=(): write_results(week_one, lines, tmp_path, sheets)
 
 
 def soup(path):
@@ -70,7 +71,7 @@ def test_a_name_stays_text_in_every_sheet_and_is_read_back(write, tmp_path):
     )
     for _ in range(2):
         write(*lines)
-        assert read_entries(tmp_path) == {("007", "spam"): Entry(comment="-1, as")}
+        assert read_entries(tmp_path)[0] == {("007", "spam"): Entry(comment="-1, as")}
 
 
 def test_a_name_with_stray_spaces_still_gets_its_marks(write, tmp_path):
@@ -157,7 +158,9 @@ def test_a_persons_marks_reach_the_totals_the_import_and_the_feedback(write, mar
     assert [row["week-one"] for row in table(tmp_path / "canvas.csv")] == ["8", "7.5", "4.5"]
     assert COMMENT in soup(tmp_path / "feedback" / "José.html").text
     page = soup(tmp_path / "feedback" / "bob.html").text
-    assert all(words in page for words in ["Total: 4.5 of 8", "spam: 0.5 of 1", "2 of 3", "Late."])
+    assert all(
+        words in page for words in ["Total: 4.5 of 8", f"{ESSAY}: 0.5 of 1", "2 of 3", "Late."]
+    )
 
 
 @pytest.mark.parametrize(
@@ -178,14 +181,14 @@ def test_how_a_spreadsheet_saved_the_marks_does_not_matter(
     with marked.open("w", encoding=encoding, newline="") as file:
         csv.writer(file, delimiter=delimiter).writerows(rows)
     for _ in range(2):
-        assert read_entries(marked.parent) == ENTRIES
+        assert read_entries(marked.parent)[0] == ENTRIES
         write(*CLASS)
 
 
 def test_marks_outlive_their_lines_their_file_and_their_question(write, marked):
     fill_in(marked, ({"student": "bob", "question": "mse"}, {"for me": "Ask him."}))
     write(*CLASS)
-    entries = read_entries(marked.parent)
+    entries = read_entries(marked.parent)[0]
     marked.write_text("student,question,mark,override,penalty,comment\n")
     write(*CLASS)
     marked.unlink()
@@ -193,7 +196,7 @@ def test_marks_outlive_their_lines_their_file_and_their_question(write, marked):
     for graded in without:
         del graded.possible[ESSAY], graded.written[ESSAY]
     assert "does not count" in write(*without)
-    assert read_entries(marked.parent) == entries
+    assert read_entries(marked.parent)[0] == entries
     assert "Ask him." in marked.read_text("utf-8")
     assert "Ask him." not in soup(marked.parent / "feedback" / "bob.html").text
 
@@ -205,12 +208,19 @@ def test_marks_outlive_their_lines_their_file_and_their_question(write, marked):
         (ESSAY, {"mark": "02-Mar"}, "line 3: the mark '02-Mar'"),
         (ESSAY, {"mark": "nan"}, "line 3: the mark 'nan'"),
         (ESSAY, {"penalty": "-1"}, "line 3: the penalty '-1'"),
+        (ESSAY, {"penalty": "110%"}, "the penalty '110%' is not a number from 0 to 100"),
+        (ESSAY, {"mark": "50%"}, "the mark '50%'"),
+        ("total", {"override": "excused"}, "the override 'excused'"),
         (ESSAY, {"mark": "9", "possible": "10"}, "from 0 to 3"),
         (ESSAY, {"student": "rob"}, "line 3: there is no student 'rob'"),
         (ESSAY, {"student_id": "1"}, "line 3: bob's ID is 2"),
         (ESSAY, {"question": "essay"}, "line 3: bob has no question 'essay'"),
         (ESSAY, {"comment": "#NAME?"}, "line 3: the comment is #NAME?"),
-        (ESSAY, {"student": "José", "student_id": "1"}, "line 3: an earlier line"),
+        (
+            ESSAY,
+            {"student": "José", "student_id": "1"},
+            "line 3: José's mark for 1. A spam filter is 3 here, but 2.5",
+        ),
         ("spam", {"mark": "1"}, "line 5: the grader's mark is 0"),
     ],
 )
@@ -227,7 +237,9 @@ def test_a_students_words_stay_text_on_every_page(write, tmp_path):
     write(line(words, spam=0, text=words))
     pages = list(map(soup, tmp_path.rglob("*.html")))
     assert len(pages) == 3
-    assert all(not page.find("script") and words in page.main.text for page in pages)
+    assert all(words in page.main.text for page in pages)
+    scripts = [script.text for page in pages for script in page("script")]
+    assert scripts == [soup(tmp_path / "written.html").script.text] and "alert" not in scripts[0]
 
 
 @pytest.mark.parametrize(
@@ -243,6 +255,15 @@ def test_prose_runs_nothing_and_fetches_nothing(text):
     for element in BeautifulSoup(prose(text), "html.parser")():
         assert element.name in ("p", "em", "span", "div", "code") or element.name.startswith("m")
         assert set(element.attrs) <= {"class", "display", "mathvariant", "stretchy"}
+
+
+@pytest.mark.parametrize(
+    "text", ["2*3*4", "n*(n-1)*(n-2)", "x**2 + y**2", "a[0]*.5*b", "2 * 3 * 4"]
+)
+def test_arithmetic_is_shown_as_typed(text):
+    assert prose(f"*So* **{text}**, or {text}.") == (
+        f"<p><em>So</em> <strong>{text}</strong>, or {text}.</p>\n"
+    )
 
 
 def test_only_a_bitmap_is_shown():
@@ -261,7 +282,7 @@ def test_the_marking_page_has_all_that_a_marker_needs(run, tmp_path):
     ada, bob = words(class_="answer")
     assert ada.math.mfrac and "clinic.marker" in ada.pre.text and bob.img
     ada, bob = plots(class_="answer")
-    assert plots("details")[1].img and len(ada("img")) == 1 and "plt.hist" in ada.pre.text
+    assert plots.aside.img and len(ada("img")) == 1 and "plt.hist" in ada.pre.text
     assert "No figure" in bob.text and "not_installed" in plots.text
 
 
@@ -291,6 +312,105 @@ def test_the_summary_puts_the_commonest_mistake_first(write, tmp_path):
     write(*(line(f"s{i}", spam=0, text=hint) for i, hint in enumerate(["Rare", "Usual", "Usual"])))
     found = [cell.text for cell in soup(tmp_path / "summary.html").table("td")]
     assert found == ["2", "precision", "Usual", "1", "precision", "Rare"]
+
+
+def test_the_summary_opens_with_what_is_left_to_do(write, tmp_path):
+    write(*CLASS, line("eve", spam=None))
+    page = soup(tmp_path / "summary.html")
+    assert page.h1.find_next_sibling().text == "Still to do"
+    assert page.li.text.startswith("2 to mark") and "eve has no total" in page.ul.text
+
+
+def test_the_mean_is_of_shares(write, tmp_path):
+    write(line("ada"), line("bob", essay=5))
+    fill_in(tmp_path / "marks.csv", ({"student": "bob", "question": ESSAY}, {"mark": "0"}))
+    write(line("ada"), line("bob", essay=5))
+    assert "The mean is 75%." in soup(tmp_path / "summary.html").text  # of 5 in 5, and 5 in 10
+
+
+def test_feedback_is_headed_by_the_questions_titles_in_their_order(write, tmp_path):
+    write(line("ada", essay=3))
+    assert [heading.text for heading in soup(tmp_path / "feedback" / "ada.html")("h2")][:4] == [
+        "1. A spam filter: 1 of 1",
+        "1. A spam filter (marked by a person): not marked yet",
+        "2. Mean squared error: 2 of 2",
+        "3. Predicting with a mean: 2 of 2",
+    ]
+
+
+@pytest.mark.parametrize("typed", ["10%", "10.00%", "10,0 %"])
+def test_a_penalty_may_be_a_percentage(write, tmp_path, typed):
+    write(line("ada", spam=0))
+    fill_in(tmp_path / "marks.csv", ({"question": "total"}, {"penalty": typed}))
+    for _ in range(2):
+        write(line("ada", spam=0))
+        assert table(tmp_path / "grades.csv")[0]["total"] == "3.6"
+    assert "A penalty of 10% has" in soup(tmp_path / "feedback" / "ada.html").text
+
+
+def test_moodles_maximum_must_equal_ours():
+    page = (Path(__file__).parents[2] / "docs" / "course-systems.md").read_text(encoding="utf-8")
+    assert "maximum grade equal to `possible`" in " ".join(page.split())
+
+
+def test_each_later_change_of_feedback_gets_a_zip_of_its_own(write, tmp_path):
+    def sent(name):
+        with zipfile.ZipFile(tmp_path / name) as archive:
+            return [member.split("_")[0] for member in archive.namelist()]
+
+    class_ = [line(name, "canvas", str(id)) for id, name in enumerate(["ada", "bob", "eve"])]
+    for size in [1, 2, 2, 3]:
+        write(*class_[:size])
+    changed = sorted(tmp_path.glob("changed/*"))
+    assert list(map(sent, changed)) == [["for-bob"], ["for-eve"]]
+    assert sent("canvas-feedback.zip") == ["for-ada", "for-bob", "for-eve"]
+
+
+def sheet(path, *lines):
+    path.write_text("\n".join(["student,question,mark,comment", *lines]), encoding="utf-8")
+    return path
+
+
+def test_two_copies_of_the_sheet_are_merged_and_a_blank_erases_nothing(write, tmp_path):
+    write(*CLASS)
+    copies = [shutil.copy(tmp_path / "marks.csv", tmp_path / name) for name in ["a.csv", "b.csv"]]
+    for copy, student, mark in zip(copies, ["José", "bob"], ["1", "2,5"], strict=True):
+        fill_in(copy, ({"student": student, "question": ESSAY}, {"mark": mark, "comment": student}))
+    for given in [copies, copies[::-1], copies[:1], []]:
+        assert "replaced" not in write(*CLASS, sheets=given)
+        assert read_entries(tmp_path)[0] == {
+            ("José", ESSAY): Entry(1, comment="José"),
+            ("bob", ESSAY): Entry(2.5, comment="bob"),
+        }
+
+
+def test_two_different_marks_are_refused_before_anything_changes(write, tmp_path):
+    write(*CLASS)
+    first = sheet(tmp_path / "a.csv", f"José,{ESSAY},1,", f"bob,{ESSAY},2,Good.")
+    second = sheet(tmp_path / "b.csv", f"bob,{ESSAY},3,Brief.")
+    before = (tmp_path / "marks.csv").read_bytes()
+    with pytest.raises(CourseError, match=f"line 2: bob's mark for {ESSAY} is 3 here, but 2 in"):
+        write(*CLASS, sheets=[first, second])
+    assert (tmp_path / "marks.csv").read_bytes() == before
+    write(*CLASS, sheets=[first, sheet(second, f"bob,{ESSAY},2.0,Brief.")])
+    assert read_entries(tmp_path)[0]["bob", ESSAY] == Entry(2, comment="Good.\nBrief.")
+
+
+def test_a_sheet_does_not_undo_what_was_just_typed_in_place(write, marked, tmp_path):
+    with pytest.raises(CourseError, match="is 1 here, but 3 in"):
+        write(*CLASS, sheets=[sheet(tmp_path / "a.csv", f"bob,{ESSAY},1,")])
+
+
+def test_a_mark_that_replaces_an_earlier_runs_is_listed(write, marked, tmp_path):
+    write(*CLASS)
+    said = write(*CLASS, sheets=[sheet(tmp_path / "a.csv", f"bob,{ESSAY},1,")])
+    assert f"bob's mark for {ESSAY}: 3 -> 1" in said
+    assert read_entries(tmp_path)[0] == ENTRIES | {("bob", ESSAY): Entry(mark=1, penalty=1)}
+
+
+def test_a_sheet_that_is_not_there_is_refused(write, marked, tmp_path):
+    with pytest.raises(CourseError, match=r"There is no file .*a\.csv"):
+        write(*CLASS, sheets=[tmp_path / "a.csv"])
 
 
 def test_an_edited_file_is_never_lost_and_a_stale_one_never_left(tmp_path):

@@ -26,15 +26,10 @@ from tests.course.cohort import (
 )
 
 RELEASED = Path(__file__).parent / "released"
-"""Written by version 0.1.0: a student copy, four hand-ins, and two folders of results."""
+"""Hand-ins and results as the releases wrote them: of format 1, and of format 2 in its folder."""
 
 FULL, FOUR = dump(notebook(cells())), dump(notebook(cells(spam="precision = 0.6")))
 CLASS = {"ada_1_10_hw.ipynb": FULL, "bob_2_11_hw.ipynb": FOUR}
-
-
-@pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out"
 
 
 def totals(out):
@@ -95,18 +90,38 @@ def test_a_second_file_replaces_no_mark_unasked_but_does_replace_a_gap(run, out)
     assert totals(out) == {"ada": "5", "bob": "5", "eve": "5"}
 
 
-def test_a_correction_in_the_gradebook_reaches_everything(run, out):
+def test_an_edited_gradebook_is_set_aside_with_a_message(run, out):
     run(CLASS)
-    changes = [({"student": "bob"}, {"spam": "0.5"}), ({"student": "ada"}, {"total": "3"})]
-    fill_in(out / "grades.csv", *changes)
-    for _ in range(2):
-        run(CLASS)
-        assert totals(out) == {"ada": "3", "bob": "4.5"}
-    assert "Total: 4.5 of 5" in (out / "feedback" / "bob.html").read_text(encoding="utf-8")
-    fill_in(out / "grades.csv", ({"student": "bob"}, {"mse": "1"}))
-    fill_in(out / "marks.csv", ({"student": "bob", "question": "mse"}, {"override": "0"}))
-    with pytest.raises(CourseError, match=r"grades\.csv, line 3: marks\.csv changes bob's mse too"):
-        run(CLASS)
+    fill_in(out / "grades.csv", ({"student": "bob"}, {"spam": "0.5"}))
+    assert "Your edited grades.csv is not read" in run(CLASS)
+    assert totals(out) == {"ada": "5", "bob": "4"}
+    assert table(out / "grades.edited.csv")[1]["spam"] == "0.5"
+
+
+def test_an_override_below_a_regraded_mark_stands_and_is_listed(run, out):
+    run(CLASS)
+    fill_in(out / "marks.csv", ({"student": "bob", "question": "spam"}, {"override": "0.5"}))
+    assert "stands" not in run(CLASS)
+    said = run({"bob_2_12_hw.ipynb": FULL}, regrade=True)
+    assert "The grader now gives bob 1 for spam, but your 0.5 for spam stands." in said
+    assert totals(out)["bob"] == "4.5"
+
+
+def test_the_same_file_uploaded_again_has_the_new_number_and_is_late(run, out):
+    for files in [CLASS, {"bob_LATE_2_15_hw-1.ipynb": FOUR}, CLASS]:
+        run(files)
+    assert table(out / "grades.csv")[1]["status"] == "graded; late"
+    with zipfile.ZipFile(out / "canvas-feedback.zip") as archive:
+        assert "for-bob_2_15_feedback.ipynb" in archive.namelist()
+
+
+def test_a_folder_remembers_its_system(run, out):
+    files = {"stat_101_3_ada.ipynb": FULL, "stat_101_3_bob.ipynb": FOUR}
+    with pytest.raises(CourseError, match="--from"):
+        run(files)
+    run(files, system="files")
+    run({"stat_101_3_eve.ipynb": FULL})
+    assert totals(out) == {"stat_101_3_ada": "5", "stat_101_3_bob": "4", "stat_101_3_eve": "5"}
 
 
 @pytest.mark.parametrize("room", [0, 2, 6])
@@ -130,9 +145,9 @@ def test_a_full_disk_loses_nothing_and_blames_nobody(run, out, monkeypatch, room
 
 def test_no_total_is_exported_until_a_person_has_looked(run, out):
     files = CLASS | {"eve_3_12_hw.ipynb": dump(notebook(cells(mse=MSE + "import not_installed")))}
-    assert "No total until you have looked: eve" in run(files)
+    assert "eve has no total (needs a look" in run(files)
     assert totals(out)["eve"] == ""
-    assert "<strong>eve</strong>: needs a look" in (out / "summary.html").read_text("utf-8")
+    assert "eve has no total (needs a look" in (out / "summary.html").read_text("utf-8")
     fill_in(out / "marks.csv", ({"student": "eve", "question": "mse"}, {"mark": "1.5"}))
     run(files)
     assert totals(out)["eve"] == "4.5"
@@ -210,7 +225,7 @@ def test_a_released_folder_refuses_another_set(run, released):
     assert contents(released) == before
 
 
-def test_a_notebook_is_marked_out_of_what_it_was_handed_out_with(run, out, tmp_path):
+def test_a_notebook_of_an_earlier_edition_is_held_until_it_is_excused(run, out, tmp_path):
     own = shutil.copytree(EXAMPLE, tmp_path / "set")
     checks, solutions = own / "exercises/checks/week-one.py", own / "solutions/week-one.md"
     checks.write_text(checks.read_text() + 'exercises.append(Exercise("new", Value("x", 1)))\n')
@@ -223,12 +238,18 @@ def test_a_notebook_is_marked_out_of_what_it_was_handed_out_with(run, out, tmp_p
         cell for cell in cut.cells if "risk" not in cell.source and "## 3" not in cell.source
     ]
     script = dump(jupytext.reads(old.decode(), "ipynb"), ".py")
-    run({"ada.ipynb": old, "bob.ipynb": dump(cut), "eve.py": script}, solutions)
-    assert [(x["status"], x["total"], x["possible"]) for x in table(out / "grades.csv")] == [
-        ("graded; handed out without new", "5", "5"),
-        ("graded; handed out without new", "3", "5"),
-        ("graded; handed out without new", "5", "5"),
+    files = {"ada.ipynb": old, "bob.ipynb": dump(cut), "eve.py": script}
+    run(files, solutions)
+    held = {(x["status"], x["total"]) for x in table(out / "grades.csv")}
+    assert held == {("needs a look: the notebook lacks new", "")}
+    excuses = [
+        ({"student": name[:3], "question": "new"}, {"override": "Excused"}) for name in files
     ]
+    fill_in(out / "marks.csv", *excuses)
+    run(files, solutions)
+    run(files, solutions)
+    marked = [(x["total"], x["possible"]) for x in table(out / "grades.csv")]
+    assert marked == [("5", "5"), ("3", "5"), ("5", "5")]
     assert "Lost mail costs &lt;more&gt;." in (out / "written.html").read_text(encoding="utf-8")
 
 
@@ -237,7 +258,19 @@ def test_deleting_an_exercise_from_a_released_notebook_does_not_excuse_it(grade)
     old.cells = [
         cell for cell in old.cells if "mse" not in cell.source and "## 2" not in cell.source
     ]
-    assert grade(dump(old)).marks == {"spam": 1, "mse": 0, "risk": 2}
+    graded = grade(dump(old))
+    assert (graded.status, graded.possible["mse"]) == ("needs a look: the notebook lacks mse", 2)
+    assert graded.marks == {"spam": 1, "risk": 2}
+
+
+def test_a_student_cannot_set_what_they_are_marked_out_of(run, out):
+    cut = notebook(cells())
+    cut.cells = [cell for cell in cut.cells if "risk" not in cell.source]
+    cut.metadata.prederr.questions.remove("risk")
+    run({"ada_1_10_hw.ipynb": dump(cut)})
+    (ada,) = table(out / "grades.csv")
+    assert (ada["status"], ada["total"]) == ("needs a look: the notebook lacks risk", "")
+    assert ada["possible"] == "5" and not (out / "canvas.csv").exists()
 
 
 def test_a_released_notebook_of_the_books_keeps_all_of_its_questions(grade):
@@ -247,7 +280,29 @@ def test_a_released_notebook_of_the_books_keeps_all_of_its_questions(grade):
     data = (RELEASED / "classification-metrics.ipynb").read_bytes()
     graded = grade(data.replace(b"sensitivity = ...", b"sensitivity = 0.75"), assignment=book)
     assert graded.marks == {"matrix": 1, "ppv": 0, "f1": 0, "coverage": 0, "screening": 0}
-    assert (list(graded.written.values()), sum(graded.possible.values())) == ([""], 17)
+    assert "" in graded.written.values()
+    assert sum(e.points for e in book.exercises if e.name in graded.marks) == 13
+
+
+@pytest.mark.parametrize("system", ["canvas", "moodle", "plain"])
+def test_a_folder_of_format_2_opens_with_every_mark_and_comment(run, out, system):
+    stored = RELEASED / "format-2" / system
+    shutil.copytree(stored / "graded", out)
+    entered = table(out / "marks.csv")
+    for regrade in [False, False, True]:
+        assert "edited" not in run(stored / "submissions", WEEK_TWO, regrade=regrade)
+        assert table(out / "marks.csv") == entered
+        assert [line["total"] for line in table(out / "grades.csv")] == ["4.25", "2.5", "3"]
+        for student, words in [
+            ("ada", ["Très bien, ada.", "It cannot fall, since 2*3*4 stays.", "0.75 of 1"]),
+            ("bob", ["-1: no reason.", "Not yet read.", "A penalty of 1 has", "Late."]),
+            ("eve", ["From paper.", "Total: 3 of 5"]),
+        ]:
+            page = (out / "feedback" / f"{student}.html").read_text(encoding="utf-8")
+            assert [text for text in words if text not in page] == []
+    if system != "plain":
+        column = {"canvas": "week-two", "moodle": "Grade"}[system]
+        assert [x[column] for x in table(out / f"{system}.csv")][-3:] == ["4.25", "2.5", "3"]
 
 
 def marked_second_week(run, out, tmp_path, old, new):

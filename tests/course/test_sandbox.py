@@ -9,15 +9,16 @@ from threading import Event
 import pytest
 
 from prederr.course.errors import CourseError
-from prederr.course.sets import BOOK_CHECKS
+from prederr.course.sets import BOOK_BANK, BOOK_CHECKS
 from prederr_apps.authoring.sets import ExerciseSet
 from prederr_apps.grading.assignment import Assignment
 from prederr_apps.grading.batch import grade_all
-from prederr_apps.grading.handins import File, HandIn, find_handins
+from prederr_apps.grading.course_systems import Who
+from prederr_apps.grading.files import File, files_in
+from prederr_apps.grading.handins import HandIn, find_handins
 from prederr_apps.grading.launchers import PACKAGES, Sandbox
 from prederr_apps.grading.limits import Limits
 from prederr_apps.grading.session import Session
-from prederr_apps.grading.course_systems import Who
 from tests.course.cohort import EXAMPLE, MSE, RIGHT, SOLUTIONS, cells, dump, hand_in, notebook
 
 BOOK = sorted((Path(__file__).parents[2] / "solutions").glob("*.md"))
@@ -50,7 +51,12 @@ def test_it_is_a_jupyter_kernel(sandbox):
 
 def test_the_instructors_files_and_variables_are_out_of_sight(sandbox, tmp_path):
     (tmp_path / "marks.csv").write_text("secret")
-    for path in [tmp_path / "marks.csv", SOLUTIONS, BOOK_CHECKS / "roc-curves.py"]:
+    for path in [
+        tmp_path / "marks.csv",
+        SOLUTIONS,
+        BOOK_CHECKS / "tuning.py",
+        BOOK_BANK / "tuning.py",
+    ]:
         assert path.exists()
         assert error_of(sandbox, f"open({str(path)!r})").startswith("FileNotFoundError")
     assert error_of(sandbox, "os.environ['INSTRUCTORS_TOKEN']").startswith("KeyError")
@@ -136,8 +142,8 @@ def test_unseeded_generators_still_differ_from_each_other(sandbox):
 def test_a_students_own_module_is_beside_the_notebook(week_one, sandbox, tmp_path):
     (tmp_path / "ada_1_10_hw.ipynb").write_bytes(dump(notebook(cells(spam="from mine import *"))))
     (tmp_path / "ada_1_11_mine.py").write_text("globals()['precision'] = 0.75")
-    with find_handins(tmp_path, "week-one") as handins:
-        assert [week_one.grade(handin, sandbox).marks["spam"] for handin in handins] == [1]
+    handins = find_handins(files_in(tmp_path), "canvas", "week-one")
+    assert [week_one.grade(handin, sandbox).marks["spam"] for handin in handins] == [1]
 
 
 def test_nobody_is_graded_until_the_solutions_can_find_their_data(sandbox, tmp_path):
@@ -154,7 +160,7 @@ def test_a_fault_in_the_grader_gives_no_mark_and_stops_nobody_else(week_one, san
     reads = [lambda: 1 / 0, lambda: dump(notebook(cells()))]
     handins = [HandIn(Who("a"), [File("a.ipynb", read, "a.ipynb")]) for read in reads]
     lines = []
-    grade_all(week_one, handins, [sandbox], lines.append)
+    grade_all(week_one, handins, [sandbox], lambda _, line: lines.append(line))
     assert sorted((line.state, len(line.marks)) for line in lines) == [
         ("graded", 3),
         ("not graded", 0),

@@ -7,11 +7,18 @@ from collections.abc import Iterator
 from itertools import pairwise
 from threading import Lock
 
+MAX_CONTINUATIONS = 30
+
 _PARSING = Lock()  # `ast.parse` is not thread-safe in Python 3.11
 _STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[\w@%!]")
-_MAGIC = re.compile(r"^([ \t]*)(?:%%?[a-z]|![a-z]).*$", re.MULTILINE)
+# A magic or a shell command, which may be assigned and may go on after a backslash; or `name?`.
+_MAGIC = re.compile(
+    r"^([ \t]*(?:[\w, ]+= *)?)(?:(?:%%?[a-z]|!(?!=))(?:.*\\\n)*.*|\?+[\w.]+|[\w.]+\?+ *)$",
+    re.MULTILINE,
+)
 _WRAPPER = re.compile(r"^%%(?:time|timeit|capture|prun)\b.*$", re.MULTILINE)
-_TIME = re.compile(r"^([ \t]*)%time +", re.MULTILINE)
+_TIME = re.compile(r"^([ \t]*(?:[\w, ]+= *)?)%time +", re.MULTILINE)
+_TARGET = re.compile(r"^def +(\w+)|^([\w, ]+)=(?!=)", re.MULTILINE)
 CODE_LINE = re.compile(r"^[ \t]*[^#\s]", re.MULTILINE)
 _STRING = re.compile(r"(\"\"\"|''').*?\1", re.DOTALL)
 
@@ -31,13 +38,30 @@ def without_magics(cell: str) -> str:
         return cell
     cell = _TIME.sub(r"\1", cell)
     strings = [string.span() for string in _STRING.finditer(cell)]
-    return _MAGIC.sub(
-        lambda m: m[0] if any(a < m.start() < b for a, b in strings) else f"{m[1]}pass", cell
-    )
+
+    def stand_in(magic: re.Match) -> str:
+        if any(start < magic.start() < end for start, end in strings):
+            return magic[0]
+        statement = "None" if magic[1].strip() else "pass"
+        return magic[1] + statement + "\n" * magic[0].count("\n")  # no line changes its number
+
+    return _MAGIC.sub(stand_in, cell)
 
 
 def _parse(code: str) -> ast.Module | None:
     return _tree(without_magics(code))
+
+
+def _rejoined(lines: list[str], starts: list[int]) -> list[int]:
+    """The starts, but for those inside a statement that goes on at the margin."""
+    kept, ends = [], [*starts[1:], len(lines)]
+    inside_until = 0
+    for position, start in enumerate(starts):
+        if start >= inside_until:
+            kept.append(start)
+            tries = ends[position : position + MAX_CONTINUATIONS]
+            inside_until = next((end for end in tries if _parse("\n".join(lines[start:end]))), 0)
+    return kept
 
 
 def statements(cell: str) -> list[str]:
@@ -58,6 +82,7 @@ def statements(cell: str) -> list[str]:
             for number, line in enumerate(outline.split("\n"))
             if _STATEMENT.match(line) and not lines[number - 1].startswith("@")
         ]
+        starts = _rejoined(lines, starts)
     return ["\n".join(lines[a:b]) for a, b in pairwise(sorted({0, *starts, len(lines)}))]
 
 
@@ -83,8 +108,12 @@ def is_blank(statement: str) -> bool:
 
 def effects(statement: str) -> tuple[set[str], set[str]]:
     """The names that a statement sets, and the exercises that it checks by name."""
+    tree = _parse(statement)
+    if not tree:  # what it was meant to set, so that its error can be given as the reason
+        target = _TARGET.search(statement)
+        return set(re.findall(r"\w+", target[1] or target[2]) if target else []), set()
     bound, checked = set(), set()
-    for node in _outer(_parse(statement) or ast.Pass()):
+    for node in _outer(tree):
         match node:
             case ast.Name(name, ast.Store()) | ast.FunctionDef(name):
                 bound.add(name)

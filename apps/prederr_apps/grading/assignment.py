@@ -38,9 +38,11 @@ class Assignment:
         self.cancelled = Event()
         self.blocks = blocks = read_blocks(exercises.solutions)
         self.outline = Outline(blocks, self.exercises)
+        self.answers = set().union(*self.outline.answers.values())
         self.questions = written_questions(blocks)
         self.points = {exercise.name: exercise.points for exercise in self.exercises}
         self.points |= {question.label: question.points for question in self.questions}
+        self.headings = self._headings()
         self.solution = [Cell(block.text, block.is_code) for block in blocks if not block.section]
         opening = [b.text for b in blocks if b.is_code and not b.section and not b.exercise]
         self.set_up = [Cell(blank_code(code, [])) for code in opening]
@@ -55,6 +57,16 @@ class Assignment:
         installed = [sorted(set(os.listdir(folder)) - {"__pycache__"}) for folder in LIBRARIES]
         program = [path.read_bytes() for top in PACKAGES for path in sorted(top.rglob("*.py"))]
         self.conditions = digest([self.edition, limits, installed, program])
+
+    def _headings(self) -> dict[str, str]:
+        """What the feedback calls each exercise and written question, in the notebook's order."""
+        headings = {}
+        for title in self.outline.order:
+            headings |= {name: title for name, home in self.outline.home.items() if home == title}
+            for question in self.questions:
+                if question.exercise == title:
+                    headings[question.label] = f"{question.label} (marked by a person)"
+        return headings
 
     def rehearse(self, launcher: Launcher) -> None:
         """Refuse to grade anyone unless the solutions get full marks in the same conditions."""
@@ -86,7 +98,7 @@ class Assignment:
         """Choose, read, run and mark one of a student's files."""
         try:
             files = opened(handin.files)
-            file, notebook, rivals = choose(files, self.name, self.parts, self.stubs)
+            file, notebook, rivals = choose(files, self.name, self.answers, self.stubs)
             has_set_up = all(cell.source in notebook.code for cell in self.set_up)
             steps = self.outline.steps(
                 notebook.cells if has_set_up else self.set_up + notebook.cells
@@ -94,10 +106,12 @@ class Assignment:
         except Unreadable as reason:
             return self.unmarked(handin, "unreadable", str(reason))
         found = {section for section, _, _ in self.outline.walk(notebook.cells)}
-        if not notebook.is_for(self.name, self.parts):
+        if not notebook.is_for(self.name, self.answers):
             return self.unmarked(handin, "wrong assignment")
         graded = self.unmarked(handin, GRADED)
-        graded.file, graded.path, graded.upload = file.name, file.path, file.upload
+        graded.file = file.name
+        if file.upload or not graded.upload:  # Canvas takes feedback only on a file that it has
+            graded.path, graded.upload = file.path, file.upload
         if rivals:
             graded.notes.append(f"marked {file.name}, not {', '.join(rivals)}")
         # Where a question's section cannot be found, the marker is shown them all.
@@ -121,8 +135,8 @@ class Assignment:
             return []
         listed = notebook.stamp.get("questions")
         present = list(map(str, listed)) if isinstance(listed, list) else []
-        for name, parts in self.outline.parts.items():
-            if any(name in step.checks or step.binds >= {*parts} for step in steps):
+        for name, answers in self.outline.answers.items():
+            if any(name in step.checks or step.binds >= answers for step in steps):
                 present.append(name)
         for question in self.questions:
             if notebook.written_answer(question, self.given) is not None:
@@ -173,7 +187,7 @@ class Assignment:
 
     def _look_for_copying(self, graded: Graded, notebook: Notebook) -> None:
         lines = own_lines(notebook.code, self.stubs)
-        graded.wording = identical_answers.wording(lines, graded.written, self.parts)
+        graded.wording = identical_answers.wording(lines, graded.written, self.answers)
         asked = {self.outline.home[name] for name in graded.verdicts} | {""}
         solution = [
             code for section, _, code in self.outline.walk(self.solution) if section in asked

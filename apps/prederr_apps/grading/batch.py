@@ -19,8 +19,10 @@ from prederr_apps.grading.handins import HandIn, download, find_handins
 from prederr_apps.grading.launchers import Launcher, Sandbox
 from prederr_apps.grading.limits import Limits
 from prederr_apps.grading.marks_csv import read_entries
-from prederr_apps.grading.records import FAILED, Graded
+from prederr_apps.grading.output import STATE, write_all
+from prederr_apps.grading.records import FAILED, HELD, NOBODY, Graded
 from prederr_apps.grading.results import open_results, write_results
+from prederr_apps.grading.roster import Person, identify, read_roster, unaccounted
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Options:
     regrade: bool = False
     groups: bool | None = None
     system: str | None = None
+    roster: Path | None = None
+    marks: Sequence[Path] = ()
 
 
 def grade_all(
@@ -68,9 +72,14 @@ def grade_all(
 
 
 def _grade_new(
-    assignment: Assignment, submissions: Path, out: Path, lines: list[Graded], options: Options
+    assignment: Assignment,
+    submissions: Path,
+    out: Path,
+    lines: list[Graded],
+    roster: list[Person],
+    options: Options,
 ) -> list[HandIn]:
-    """Grade and keep the hand-ins that need it, and return them all."""
+    """Grade and keep the hand-ins that need it, and return all but those that were replaced."""
     exercises = assignment.set
     # Until a regrade, a late file's written answers are worth what the class's are.
     written = {n: g.possible[n] for g in lines if not options.regrade for n in g.written}
@@ -87,10 +96,16 @@ def _grade_new(
             raise CourseError(f"There are no submissions in {submissions}.")
         if system == "moodle":
             reruns.settle_groups(handins, lines, options.groups)
+        lines = reruns.forget_unmatched(out, handins, lines)
+        handins = identify(handins, lines, roster, assignment.name)
         reruns.match_up(handins, lines)
+        if len(handins) > 1:  # the first download, given again, must not undo a replacement
+            handins = [handin for handin in handins if not reruns.is_replaced(handin)]
         waiting = []
         for handin in handins:
-            if reruns.needs_grading(handin, assignment.conditions, options.regrade):
+            if handin.unknown and not (handin.earlier and handin.earlier.has_work):
+                keep(handin, assignment.unmarked(handin, HELD, NOBODY))
+            elif reruns.needs_grading(handin, assignment.conditions, options.regrade):
                 waiting.append(handin)
             elif handin.earlier:
                 reruns.leave_standing(out, handin, handin.earlier)
@@ -113,10 +128,14 @@ def grade_class(
         raise CourseError(f"--out must be a folder of its own, and {out} is not.")
     assignment = Assignment(exercises, options.limits)
     before = open_results(out, assignment)
-    read_entries(out, assignment.points)  # so that a fault is found before any work
-    handins = _grade_new(assignment, submissions, out, before, options)
+    entries, _ = read_entries(out, assignment.points, options.marks)  # refused before any work
+    kept = out / STATE / "roster.csv"
+    roster = read_roster(options.roster or kept) if options.roster or kept.exists() else []
+    handins = _grade_new(assignment, submissions, out, before, roster, options)
+    if options.roster:
+        write_all({kept: options.roster.read_bytes()})
     lines = records.load(out, assignment.points)
-    notices = []
+    notices = [*unaccounted(lines, roster), *reruns.overridden(before, lines, entries)]
     absent = {line.who.student for line in lines} - {handin.who.student for handin in handins}
     if options.regrade and absent:
         notices.append(f"Not among these files, so not regraded: {', '.join(sorted(absent))}")
@@ -125,5 +144,5 @@ def grade_class(
             f"The marks of {outdated} were given by an earlier version of the set or of prederr. "
             "They stand unless you pass --regrade."
         )
-    report = write_results(assignment, lines, out, notices, options.regrade)
+    report = write_results(assignment, lines, out, options.marks, notices, options.regrade)
     return report, all(line.state != FAILED for line in lines)

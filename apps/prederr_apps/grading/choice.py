@@ -19,7 +19,7 @@ def choose(
     for file in files:
         try:
             if file.is_work:
-                read.append((file, read_notebook(file.name, file.read())))
+                read.append((file, read_notebook(file.name, file.read(), bool(answers))))
         except Unreadable as reason:
             faults[file.name] = reason
     if not read and not faults:

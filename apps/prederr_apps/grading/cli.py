@@ -13,6 +13,7 @@ def _grade(options: argparse.Namespace) -> int:
     from prederr_apps.grading import launchers
     from prederr_apps.grading.batch import Options, grade_class
     from prederr_apps.grading.limits import Limits
+    from prederr_apps.grading.output import give_to_owner
 
     warnings.filterwarnings("ignore", module="<submission>")
     start = launchers.Sandbox if options.sandbox else launchers.Launcher
@@ -23,6 +24,8 @@ def _grade(options: argparse.Namespace) -> int:
         options.regrade,
         options.groups,
         options.system,
+        options.roster,
+        options.marks,
     )
     try:
         report, all_graded = grade_class(
@@ -31,6 +34,9 @@ def _grade(options: argparse.Namespace) -> int:
     except KeyboardInterrupt:
         print("\nInterrupted. Run the same command to carry on from here.", file=sys.stderr)
         return 130
+    finally:
+        if options.container:
+            give_to_owner(options.out, Path.cwd())
     encoding = sys.stdout.encoding or "utf-8"  # which may lack the letters of a name
     print(report.encode(encoding, "replace").decode(encoding))
     return 0 if all_graded else 1
@@ -90,6 +96,21 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
         dest="system",
         choices=["canvas", "moodle", "files"],
         help="who named the files, where their names leave a doubt",
+    )
+    grade.add_argument(
+        "--roster",
+        type=Path,
+        metavar="FILE",
+        help="the class list: Canvas's, Moodle's or a plain one",
+    )
+    grade.add_argument(
+        "--marks",
+        type=Path,
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="FILE",
+        help="markers' sheets to merge, from written.html or a spreadsheet",
     )
     where = grade.add_mutually_exclusive_group()
     where.add_argument(

@@ -55,6 +55,7 @@ class Examination:
         illustrated: Collection[str] = (),
     ) -> None:
         self.parts, self.illustrated = parts, illustrated
+        self.answers = {name for part in parts.values() for name in part.names}
         self.connect = lambda: Session(launcher, files, cancelled)
         self.session: Session | None = None
         self.history: list[str] = []
@@ -85,6 +86,9 @@ class Examination:
                 self.session.close()
         for i, (error, trouble) in sorted(self.failed.items()):
             result.accidents.append((steps[i].code[:2000], error))
+            for name, part in self.parts.items():
+                if result.verdicts[name].outcome == "blank" and steps[i].binds & {*part.names}:
+                    result.verdicts[name] = Verdict(name, "error", f"The line that sets it {error}")
             differs = steps[i].worked and trouble != "name" and not steps[i].code.startswith("%")
             if trouble == "machine" or differs:
                 result.causes.append(f"a line {error}")
@@ -100,15 +104,16 @@ class Examination:
         last_set: dict[str, int] = {}
         for i, step in enumerate(steps):
             self._step(i, step)
-            for name in sorted(step.binds & self.parts.keys()):
-                last_set[name] = i
-                if name in self.marked_after and name not in step.due:
-                    self._glance(name, "further down, but not where it is marked")
-            for name in filter(self.parts.__contains__, step.changed_later):
-                self._glance(name, "at its check, but is then changed")
-            for name in step.due:
-                if name in self.parts and self._mark(name):
-                    self.marked_after[name] = last_set.get(name, -1)
+            for name, part in self.parts.items():
+                if step.binds.intersection(part.names):
+                    last_set[name] = i
+                    if name in self.marked_after and part not in step.due:
+                        self._glance(name, "further down, but not where it is marked")
+            for part in step.changed_later:
+                self._glance(part.name, "at its check, but is then changed")
+            for part in step.due:
+                if self._mark(part.name):
+                    self.marked_after[part.name] = last_set.get(part.name, -1)
 
     def _out_of_order(self, steps: Sequence[Step]) -> None:
         """Allow for cells that were moved, or that were written above one that they need."""
@@ -129,7 +134,9 @@ class Examination:
     def _skipped(self, steps: Sequence[Step]) -> None:
         """Find what a ``try`` or an ``if`` hid: a name that it sets is needed, and is not there."""
         lacking = [steps[i].code for i, (_, trouble) in self.failed.items() if trouble == "name"]
-        needed = {name for name, trouble in self.troubles.items() if trouble == "name"}
+        needed = {
+            n for p in self.parts.values() if self.troubles.get(p.name) == "name" for n in p.names
+        }
         needed.update(re.findall(r"\w+", " ".join(lacking)))
         for i, step in enumerate(steps):
             if i not in self.failed and (guard := re.match(r"(try|if)\b", step.code)):
@@ -197,7 +204,7 @@ class Examination:
             return reply
 
         try:
-            return verdict_on(self.parts[name], ask, self.parts), next(filter(None, troubles), "")
+            return verdict_on(self.parts[name], ask, self.answers), next(filter(None, troubles), "")
         except Stopped as reason:
             self._lose_kernel()
             self.fatal.add(name)

@@ -10,16 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from prederr.course.replies import as_text
-from prederr.course.sets import BOOK_CHECKS
 from prederr_apps.authoring.sets import ExerciseSet
 from prederr_apps.grading.assignment import Assignment
 from prederr_apps.grading.course_systems import Who
 from prederr_apps.grading.files import files_in
 from prederr_apps.grading.handins import HandIn
-from prederr_apps.grading.launchers import PACKAGES, OtherUser
+from prederr_apps.grading.launchers import BOOK_ANSWERS, PACKAGES, OtherUser
 from prederr_apps.grading.limits import Limits
 from prederr_apps.grading.output import write_all, zipped
-from prederr_apps.grading.records import HELD, Graded
+from prederr_apps.grading.records import Graded
 
 SPARE = 0.15
 """The share of Gradescope's time that is left for starting, stopping and writing the results."""
@@ -59,7 +58,7 @@ def _requirements() -> str:
 def write_autograder(
     exercises: ExerciseSet, limits: Limits, out: Path, minutes: float = 10, visible: bool = False
 ) -> None:
-    """Write the zip. It holds the set and this copy of prederr, without the book's checks."""
+    """Write the zip. It holds the set and this copy of prederr, without the book's answers."""
     texts = {
         "setup.sh": _SETUP.format(python="{}.{}".format(*sys.version_info)),
         "run_autograder": _RUN,
@@ -79,7 +78,7 @@ def write_autograder(
     files[Path("solutions", exercises.solutions.name)] = exercises.solutions
     for package in PACKAGES:
         for path in package.rglob("*"):
-            if "__pycache__" not in path.parts and BOOK_CHECKS not in path.parents:
+            if "__pycache__" not in path.parts and set(BOOK_ANSWERS).isdisjoint(path.parents):
                 files[path.relative_to(package.parent)] = path
     contents = {
         name.as_posix(): path.read_bytes() for name, path in files.items() if path.is_file()
@@ -94,24 +93,22 @@ def _not_graded(reason: str) -> dict[str, Any]:
 
 def results(graded: Graded, visibility: str) -> dict[str, Any]:
     """The contents of ``results.json``. Only its tests can tell a right answer from a wrong one."""
-    if not graded.verdicts:
+    if not graded.has_work:
         return _not_graded(f"{graded.file}: {graded.status}. Please hand in your notebook again.")
     tests: list[dict[str, Any]] = [
         {
             "name": name if name in graded.marks else f"{name}: NEEDS A LOOK",
             "score": graded.marks.get(name, 0),
-            "max_score": graded.possible[name],
-            "output": "\n".join(map(as_text, verdicts)),
+            "max_score": points,
+            "output": "\n".join(map(as_text, graded.verdicts.get(name, []))),
         }
-        for name, verdicts in graded.verdicts.items()
+        for name, points in graded.possible.items()
+        if name not in graded.written
     ]
     if graded.accidents:
         lines = "\n\n".join(f"This {error}\n{code}" for code, error in graded.accidents)
         tests.append({"name": "Lines that did not finish", "output": lines})
     tests = [test | {"output_format": "text", "visibility": visibility} for test in tests]
-    if notes := [graded.status] * (graded.state == HELD) + graded.notes:
-        private = {"output": "\n".join(notes), "output_format": "text", "visibility": "hidden"}
-        tests.append({"name": "For the instructor", **private})
     return {
         "score": sum(graded.marks.values()),
         "output": f"Received. The file that is marked is {graded.file}.",
@@ -140,6 +137,8 @@ def run_autograder(root: Path) -> None:
     with contextlib.closing(OtherUser(limits, [root])) as launcher:
         assignment.rehearse(launcher)
         graded = assignment.grade(HandIn(Who("student"), files), launcher)
+    # Only staff see what is printed. A hidden test would hide the total from the student too.
+    print(graded.status, *graded.notes, sep="\n")
     write(results(graded, settings["visibility"]))
 
 

@@ -32,6 +32,8 @@ class HandIn:
     files: list[File]
     repeated: bool = False
     """Whether another hand-in has the same plain name, and so may be the same student's."""
+    unknown: bool = False
+    """Whether it matches nobody in the class, or more than one."""
     earlier: Graded | None = None
     """The line that the results folder already has for it."""
     spare: list[Graded] = field(default_factory=list)
@@ -135,5 +137,4 @@ def find_handins(
         if names[handin.who.student] > 1:
             handin.who = replace(handin.who, student=f"{handin.who.student} ({id})")
     stray = {PurePosixPath(path).name for path in data}
-    handins = [*by_id.values(), *_by_plain_names(plain, assignment, stray)]
-    return sorted(handins, key=lambda handin: handin.who.student.casefold())
+    return [*by_id.values(), *_by_plain_names(plain, assignment, stray)]

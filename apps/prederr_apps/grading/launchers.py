@@ -18,7 +18,7 @@ import psutil
 import prederr
 import prederr_apps
 from prederr.course.errors import CourseError
-from prederr.course.sets import BOOK_CHECKS
+from prederr.course.sets import BOOK_BANK, BOOK_CHECKS
 from prederr_apps.grading.forkserver import WRITABLE
 from prederr_apps.grading.limits import Limits
 
@@ -28,6 +28,8 @@ LIBRARIES = [
     for folder in sys.path
     if Path(folder).name in ("site-packages", "dist-packages") and os.path.isdir(folder)
 ]
+BOOK_ANSWERS = [folder for folder in [BOOK_CHECKS, BOOK_BANK] if folder.exists()]
+"""What no submission may read, though it is installed with the library."""
 _WAYS_OUT = """\
 Submissions are other people's code, so nothing was run. You can:
 - on Linux, install bubblewrap (sudo apt install bubblewrap) and allow it user namespaces;
@@ -163,7 +165,7 @@ class OtherUser(Launcher):
             raise CourseError(
                 "--container must be run as root, in a container. See docs/grading.md."
             )
-        for path in [*private, *[BOOK_CHECKS] * BOOK_CHECKS.exists()]:
+        for path in [*private, *BOOK_ANSWERS]:
             # A folder that is still to be made is as open as the nearest one above it.
             there = next(p for p in [path.resolve(), *path.resolve().parents] if p.exists())
             look = ["test", "-x" if there.is_dir() else "-r", str(there)]
@@ -198,7 +200,7 @@ class Sandbox(Launcher):
         self.command = [
             *[bwrap, "--unshare-all", "--unshare-user", "--uid", "1000", "--gid", "1000"],
             *["--cap-drop", "ALL", "--as-pid-1", "--hostname", "grader", "--chdir", "/"],
-            *_mounts(self.folder, [*private, BOOK_CHECKS], limits),
+            *_mounts(self.folder, [*private, *BOOK_ANSWERS], limits),
             *[sys.executable, "-m", "prederr_apps.grading.forkserver"],
         ]
         self.state = "starting"

@@ -1,4 +1,4 @@
-"""Read and write ``marks.csv``, in which a person marks.
+"""Read and write ``marks.csv``, and merge other markers' sheets into it.
 
 A copy of it, as it was last written, is kept. What differs from the copy is the person's doing,
 and a line that has gone missing still stands as it is in the copy.
@@ -20,6 +20,7 @@ _GIVEN = ["student", "student_id", "question", "marker", "possible"]
 _NUMBERS = ["mark", "override", "penalty"]
 COLUMNS = [*_GIVEN, *_NUMBERS, "comment"]
 _NEEDED = ["student", "question", *_NUMBERS, "comment"]
+_EXCUSED = "excused"
 _BROKEN_FORMULA = re.compile(r"#[A-Z/0]+[!?]|#N/A|Err:\d+")
 
 
@@ -27,20 +28,24 @@ class _Fault(Exception):
     """What is wrong with one line."""
 
 
-def _read(path: Path) -> dict[int, Line]:
+def _read(path: Path, needed: list[str]) -> dict[int, Line]:
     """The lines of a sheet, with each number in one spelling."""
-    lines = sheets.read(path, _NEEDED, COLUMNS).lines
+    lines = sheets.read(path, needed, COLUMNS).lines
     for line in lines.values():
-        for column in _NUMBERS:
-            line[column] = shown(number(line[column])) or line[column]
+        for column in line.keys() & _NUMBERS:
+            amount, unit, rest = line[column].partition("%")
+            line[column] = (shown(number(amount.strip())) or amount) + unit + rest
     return lines
 
 
 def _entry(line: Line) -> Entry:
-    mark, override, penalty = (number(line[column]) for column in _NUMBERS)
+    mark = None if line["marker"] == "grader" else number(line["mark"])
+    penalty, unit, _ = line["penalty"].partition("%")
     others = {column: text for column, text in line.items() if column not in COLUMNS and text}
-    mark = None if line["marker"] == "grader" else mark
-    return Entry(mark, override, penalty, line["comment"], others)
+    excused = key(line["override"]) == _EXCUSED
+    return Entry(
+        mark, number(line["override"]), number(penalty), line["comment"], others, unit, excused
+    )
 
 
 def _student(line: Line, students: dict[str, Line]) -> str:
@@ -59,8 +64,11 @@ def _student(line: Line, students: dict[str, Line]) -> str:
 
 def _check(column: str, text: str, was: Line) -> None:
     """Refuse what cannot go into this cell of a line."""
-    if column in _NUMBERS:
+    excuses = (column, key(text)) == ("override", _EXCUSED) and was["question"] != TOTAL
+    if column in _NUMBERS and not excuses:
         value, most = number(text), number(was["possible"]) or 0
+        if column == "penalty" and text.endswith("%"):
+            value, most = number(text[:-1]), 100
         if value is None or not 0 <= value <= most:
             advice = "" if most else " To give a question points, see docs/exercises.md."
             raise _Fault(f"the {column} {text!r} is not a number from 0 to {shown(most)}.{advice}")
@@ -73,40 +81,65 @@ def _check(column: str, text: str, was: Line) -> None:
         raise _Fault(f"the comment is {text}. Start it with a word, not a sign.")
 
 
-def read_entries(out: Path, labels: Collection[str] = ()) -> Entries:
-    """All that a person has entered in a results folder. Any fault is refused by its line."""
-    last = {(x["student"], key(x["question"])): x for x in _read(out / STATE / MARKS).values()}
-    students = {key(line["student"]): line for line in last.values()}
-    changes: dict[tuple[str, str], Line] = {place: {} for place in last}
+def read_entries(
+    out: Path, labels: Collection[str] = (), others: Sequence[Path] = ()
+) -> tuple[Entries, list[str]]:
+    """All that people have entered, and a line for each entry that the `others` replace.
 
-    def take(line: Line) -> None:
+    A blank clears an entry in ``marks.csv`` itself, and never from another sheet. Any fault is
+    refused by its line.
+    """
+    copy = _read(out / STATE / MARKS, COLUMNS).values()
+    last = {(line["student"], key(line["question"])): line for line in copy}
+    students = {key(line["student"]): line for line in copy}
+    changes: dict[tuple[str, str], Line] = {place: {} for place in last}
+    replaced = []
+
+    def take(line: Line, in_place: bool) -> None:
         place = _student(line, students), key(line["question"])
         if place not in last:
             raise _Fault(f"{place[0]} has no question {line['question']!r}.")
-        for column, text in (dict.fromkeys(last[place], "") | line).items():
-            if column not in _GIVEN and text != last[place].get(column, ""):
-                if text:
-                    _check(column, text, last[place])
-                if changes[place].setdefault(column, text) != text:
-                    raise _Fault("an earlier line is for the same student and question.")
+        was, new = last[place], changes[place]
+        for column in [column for column in was | line if column not in _GIVEN]:
+            text, old = line.get(column, ""), was.get(column, "")
+            cell = f"{was['student']}'s {column} for {was['question']}"
+            if not text:
+                if in_place and old:
+                    new.setdefault(column, "")
+            elif text != old or (column in _NUMBERS and not in_place):
+                if text != old:
+                    _check(column, text, was)
+                if new.get(column) in (None, "", text):
+                    new[column] = text
+                elif column in _NUMBERS:
+                    raise _Fault(
+                        f"{cell} is {text} here, but {new[column]} in an earlier line or sheet."
+                    )
+                else:  # both markers' comments are kept
+                    new[column] += f"\n{text}"
+                if old not in ("", text) and not in_place:
+                    replaced.append(f"  {cell}: {old} -> {text}")
 
-    faults = []
-    for at, line in _read(out / MARKS).items():
-        try:
-            if line["student"] or line["question"] or line["comment"]:  # or a sum under a column
-                take(line)
-        except _Fault as fault:
-            faults.append(f"{out / MARKS}, line {at}: {fault}")
+    faults = [f"There is no file {path}." for path in others if not path.is_file()]
+    for path in [out / MARKS, *others]:
+        in_place = path.resolve() == (out / MARKS).resolve()
+        for at, line in _read(path, _NEEDED if in_place else _NEEDED[:3]).items():
+            try:
+                if line["student"] or line["question"] or line.get("comment"):  # or it is a sum
+                    take(line, in_place)
+            except _Fault as fault:
+                faults.append(f"{path}, line {at}: {fault}")
     if len(faults) > 20:
         faults[20:] = [f"and {len(faults) - 20} more."]
     if faults:
         raise CourseError("Nothing was changed, because of:", *faults)
     now = renumbered({line["question"] for line in last.values()}, labels)
-    return {
+    entries = {
         (line["student"], now[line["question"]]): entry
         for place, line in last.items()
         if (entry := _entry(line | changes[place])) != Entry()
     }
+    return entries, replaced
 
 
 def unused(class_: Sequence[Score], entries: Entries) -> Entries:
@@ -123,10 +156,12 @@ def marks_file(out: Path, class_: Sequence[Score], entries: Entries) -> bytes:
 
     def add(about: list, possible: float, entry: Entry, given: float | None = None) -> None:
         if given is None:
-            numbers = ["person", possible, entry.mark, entry.override]
+            marker, mark, override = "person", entry.mark, entry.override
         else:  # a person's mark still counts once the grader has one too
-            numbers = ["grader", possible, given, entry.entered]
-        rows.append([*about, *numbers, entry.penalty, entry.comment, *map(entry.others.get, added)])
+            marker, mark, override = "grader", given, entry.entered
+        penalty = shown(entry.penalty) + entry.unit if entry.unit else entry.penalty
+        entered = [mark, _EXCUSED if entry.excused else override, penalty, entry.comment]
+        rows.append([*about, marker, possible, *entered, *map(entry.others.get, added)])
 
     for name in [*sorted(questions(class_), key=lambda name: name not in written), TOTAL]:
         for score in class_:

@@ -1,5 +1,6 @@
 """Write files whole, and without ever losing what a person has changed."""
 
+import contextlib
 import hashlib
 import io
 import itertools
@@ -37,6 +38,15 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
             member.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
             archive.writestr(member, content, zipfile.ZIP_DEFLATED)
     return data.getvalue()
+
+
+def give_to_owner(out: Path, folder: Path) -> None:
+    """Give the results that root wrote in a container to whoever owns the mounted folder."""
+    out, owner = out.resolve(), folder.stat()
+    for path in [*out.parents, out, *out.rglob("*")]:
+        if folder in path.parents:
+            with contextlib.suppress(OSError):  # not every kind of mount has owners
+                os.lchown(path, owner.st_uid, owner.st_gid)
 
 
 def checksum(data: bytes) -> str:

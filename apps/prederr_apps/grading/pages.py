@@ -1,8 +1,11 @@
 """The HTML pages: feedback for each student, and two pages for the instructor."""
 
+import base64
+import hashlib
 import re
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from typing import get_args
 
 import jinja2
@@ -10,10 +13,11 @@ from markupsafe import Markup
 
 from prederr.course.marking import Outcome
 from prederr.course.replies import as_html, inline_html
+from prederr_apps.grading import sheets
 from prederr_apps.grading.assignment import Assignment
+from prederr_apps.grading.marks_csv import COLUMNS
 from prederr_apps.grading.prose import picture, prose
-from prederr_apps.grading.scores import Score, standing
-from prederr_apps.grading.sheets import shown
+from prederr_apps.grading.scores import Score, questions, standing
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),
@@ -25,7 +29,7 @@ _TEMPLATES.filters |= {
     "verdict": lambda verdict: Markup(as_html(verdict)),
     "prose": lambda text: Markup(prose(text)),
     "picture": lambda data: Markup(picture(data)),
-    "mark": shown,
+    "mark": sheets.shown,
 }
 _RESERVED = {"con", "prn", "aux", "nul", *(f"{p}{n}" for p in ["com", "lpt"] for n in range(10))}
 
@@ -50,12 +54,14 @@ def _render(template: str, title: str, **values: object) -> bytes:
 
 def feedback_pages(assignment: Assignment, class_: Sequence[Score]) -> dict[str, bytes]:
     """Each student's page, in order, by its path in the results folder."""
+    gone = {name: name for name in questions(class_) if name not in assignment.headings}
     return {
         path: _render(
             "feedback.html",
             f"{assignment.name}: {score.who.student}",
             score=score,
             graded=score.graded,
+            headings=assignment.headings | gone,
         )
         for path, score in zip(_page_names(class_), class_, strict=True)
     }
@@ -82,18 +88,23 @@ def summary_page(assignment: Assignment, class_: Sequence[Score], to_do: list[st
         ],
         errors=[(count, error) for error, count in errors.most_common(15)],
         students=[
-            (link.format(path, score.who.student), shown(score.total), score.status)
+            (link.format(path, score.who.student), sheets.shown(score.total), score.status)
             for score, path in sorted(pages, key=lambda pair: not pair[0].needs_a_look)
         ],
     )
 
 
 def marking_page(assignment: Assignment, class_: Sequence[Score], models: dict) -> bytes:
-    """Everyone's answers, by question."""
+    """Everyone's answers, by question. The browser runs our script, known by its hash, alone."""
+    script = (Path(__file__).parent / "templates" / "marking.js").read_text("utf-8")
     return _render(
         "written.html",
         f"{assignment.name}: to mark",
         assignment=assignment,
         scores=class_,
         models=models,
+        columns=",".join(COLUMNS),
+        line=lambda *cells: sheets.write([cells]).decode().strip(),
+        script=script,
+        script_hash="sha256-" + base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )

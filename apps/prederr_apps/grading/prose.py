@@ -15,6 +15,7 @@ MAX_FORMULA = 2_000
 MAX_PICTURE = 8 * 10**6
 
 _LAYOUT = re.compile("display|mathvariant|stretchy|accent|form|linethickness|columnalign|width")
+_TIMES = re.compile(r"(?<=[\w)\]])\*+(?=[\w(\[]|[-.]\d)")
 _SIGNATURES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIFF": "webp"}
 
 
@@ -40,6 +41,14 @@ def _image(self: Any, tokens: Any, index: int, *_: Any) -> str:
     return f"<em>[picture: {html.escape(tokens[index].content)}]</em>"
 
 
+def _times(state: Any, silent: bool) -> bool:
+    """Keep stars that stand between two operands, as in ``2*3*4``."""
+    if stars := _TIMES.match(state.src, state.pos):
+        state.pending += "" if silent else stars[0]
+        state.pos = stars.end()
+    return bool(stars)
+
+
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 _MARKDOWN.use(
     dollarmath_plugin,
@@ -48,6 +57,7 @@ _MARKDOWN.use(
     allow_digits=False,  # so that $5 and $6 are prices
     renderer=lambda tex, options: _formula(tex, options["display_mode"]),
 )
+_MARKDOWN.inline.ruler.before("emphasis", "times", _times)
 _MARKDOWN.use(amsmath_plugin, renderer=lambda tex: _formula(tex, True))
 _MARKDOWN.add_render_rule("link_open", lambda *_: "")
 _MARKDOWN.add_render_rule("link_close", lambda *_: "")

@@ -11,8 +11,11 @@ from prederr_apps.authoring.source import renumbered
 from prederr_apps.grading.course_systems import Who
 from prederr_apps.grading.output import STATE, checksum, write_all
 
-FORMAT = 2
+FORMAT = 3
+"""Format 2 lacks some fields, and is read with their defaults. Format 1 is in `migrate_v1`."""
 GRADED, HELD, FAILED = "graded", "needs a look", "not graded"
+NOBODY = "it matches no one student"
+"""The reason for which a file is held without being run."""
 
 
 @dataclass
@@ -48,6 +51,8 @@ class Graded:
     """A digest of the answers, unless they are so short that anyone might write them."""
     content: str = ""
     """A digest of the files."""
+    replaced: list[str] = field(default_factory=list)
+    """The digests of the files that this one has replaced."""
     edition: str = ""
     """A digest of the set."""
     conditions: str = ""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from prederr_apps.grading.gradebooks import settled
-from prederr_apps.grading.records import GRADED, HELD
+from prederr_apps.grading.records import GRADED, NOBODY
 from prederr_apps.grading.reruns import NEWER
 from prederr_apps.grading.scores import TOTAL, Entries, Score, standing
 from prederr_apps.grading.sheets import Line, number, shown
@@ -32,11 +32,19 @@ def to_do(out: Path, class_: Sequence[Score], unused: Entries) -> Iterator[str]:
     sheet = out / "marks.csv"
     waiting = [score for score in class_ if score.total is None]
     if count := sum(len(score.unmarked) for score in waiting if score.graded.state == GRADED):
-        yield f"{count} to mark: read written.html, fill in {sheet}, and run this again."
-    if held := [score.who.student for score in waiting if score.graded.state == HELD]:
+        yield f"{count} to mark, in written.html or {sheet}. Then run this again."
+    for score in waiting:
+        if score.graded.reason == NOBODY:
+            yield (
+                f"Whose is {score.graded.path}? Name it after the student or their ID, or add "
+                "them to the --roster, and run this again."
+            )
+        elif score.graded.state != GRADED:
+            yield f"{score.who.student} has no total ({score.graded.status})."
+    if any(score.graded.state != GRADED for score in waiting):
         yield (
-            f"No total until you have looked: {', '.join(held)}. Install or supply what is "
-            f"missing and run this again, or fill in their empty marks in {sheet}."
+            "For those with no total, supply the missing file or package and run this again, or "
+            f"fill in their empty marks in {sheet}. An override of `excused` drops a question."
         )
     if any(NEWER in score.graded.notes for score in class_):
         yield "To mark a file that came later, give it alone, with --regrade."
@@ -56,6 +64,6 @@ def to_do(out: Path, class_: Sequence[Score], unused: Entries) -> Iterator[str]:
 def report(class_: Sequence[Score], after: Sequence[str]) -> str:
     """The state of the class, and then the lines in `after`."""
     lines = [standing(class_)]
-    lines += [f"  {score.who.student}: {score.status}" for score in class_ if score.needs_a_look]
+    lines += [f"  {score.who.student}: {score.status}" for score in class_ if score.remarks]
     # A file's name could hold a terminal's control codes.
     return "\n".join("".join(c if c.isprintable() else " " for c in x) for x in [*lines, *after])

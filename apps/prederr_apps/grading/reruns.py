@@ -1,6 +1,6 @@
 """Decide what a run does with each hand-in, given the lines that a folder already holds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +8,8 @@ from prederr.course.errors import CourseError
 from prederr_apps.grading import records
 from prederr_apps.grading.course_systems import may_be_group
 from prederr_apps.grading.handins import HandIn, plain_name
-from prederr_apps.grading.records import FAILED, GRADED, Graded
+from prederr_apps.grading.records import FAILED, GRADED, NOBODY, Graded
+from prederr_apps.grading.scores import TOTAL, Entries, Entry
 
 NEWER = "a different file came later, and has not been marked"
 
@@ -70,6 +71,20 @@ def match_up(handins: Sequence[HandIn], lines: Sequence[Graded]) -> None:
         handin.who = replace(handin.who, student=name)
 
 
+def forget_unmatched(out: Path, handins: Sequence[HandIn], lines: list[Graded]) -> list[Graded]:
+    """Drop the line of a file that matched nobody, once it is given again, under any name."""
+    contents = {handin.content for handin in handins}
+    for line in lines:
+        if line.reason == NOBODY and line.content in contents:
+            records.forget(out, line)
+    return [line for line in lines if line.reason != NOBODY or line.content not in contents]
+
+
+def is_replaced(handin: HandIn) -> bool:
+    """Whether another file has since been marked in place of this one."""
+    return bool(handin.earlier and handin.content in handin.earlier.replaced)
+
+
 def needs_grading(handin: HandIn, conditions: str, regrade: bool) -> bool:
     """A mark that has been given stands, unless a regrade is asked for."""
     line = handin.earlier
@@ -83,7 +98,10 @@ def needs_grading(handin: HandIn, conditions: str, regrade: bool) -> bool:
 def leave_standing(out: Path, handin: HandIn, line: Graded) -> None:
     """Add to a line that is not graded again whatever its hand-in says that is new."""
     file = next((file for file in handin.files if file.name == line.file), handin.files[0])
-    if not line.content:  # of format 1, which may lack the IDs
+    uploaded_again = line.content == handin.content and int(file.upload or 0) > int(
+        line.upload or 0
+    )
+    if uploaded_again or not line.content:  # format 1 has no digests, and may lack the IDs
         line.who, line.content = handin.who, handin.content
         line.path, line.upload = file.path, file.upload
         for spare in handin.spare:
@@ -94,15 +112,33 @@ def leave_standing(out: Path, handin: HandIn, line: Graded) -> None:
     records.save(out, line)
 
 
+def overridden(
+    before: Sequence[Graded], after: Sequence[Graded], entries: Entries
+) -> Iterator[str]:
+    """Each mark that a regrade has changed under an override, which still counts in its place."""
+    old = {line.who.student: line.marks for line in before}
+    for line in after:
+        student = line.who.student
+        for name, mark in line.marks.items():
+            for question in [name, TOTAL] if mark != old.get(student, {}).get(name) else []:
+                if (entered := entries.get((student, question), Entry()).entered) is not None:
+                    yield (
+                        f"The grader now gives {student} {mark:g} for {name}, but your "
+                        f"{entered:g} for {question} stands. To drop it, clear its cell."
+                    )
+
+
 def keep(out: Path, handin: HandIn, graded: Graded) -> None:
     """Save a hand-in's new line in place of its earlier ones."""
-    earlier = handin.earlier
-    if earlier and earlier.has_work:
-        if not graded.has_work:  # a file that cannot be marked takes no mark away
-            note = f"not regraded ({graded.status})"
-            graded = replace(earlier, notes=list(dict.fromkeys([*earlier.notes, note])))
-        elif earlier.content not in ("", graded.content):
-            graded.notes.append("a later file has replaced the first: see that your own marks fit")
+    earlier = handin.earlier or graded
+    if earlier.has_work and not graded.has_work:  # a file that cannot be marked takes no mark away
+        note = f"not regraded ({graded.status})"
+        graded = replace(earlier, notes=list(dict.fromkeys([*earlier.notes, note])))
+    elif earlier.has_work and earlier.content not in ("", graded.content):
+        graded.notes.append("a later file has replaced the first: see that your own marks fit")
+    graded.replaced = sorted({*earlier.replaced, earlier.content} - {graded.content})
+    if earlier.upload and not graded.upload:  # Canvas takes feedback only on a file that it has
+        graded.path, graded.upload = earlier.path, earlier.upload
     records.save(out, graded)
     if graded.edition:
         for spare in handin.spare:

@@ -1,5 +1,6 @@
 """Open a results folder, and write its sheets, pages and files to upload."""
 
+import itertools
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,9 +10,9 @@ from prederr_apps.grading.assignment import Assignment
 from prederr_apps.grading.gradebooks import GRADES
 from prederr_apps.grading.marks_csv import MARKS
 from prederr_apps.grading.model_answers import model_answers
-from prederr_apps.grading.output import STATE, publish
+from prederr_apps.grading.output import STATE, publish, write_all
 from prederr_apps.grading.records import Graded
-from prederr_apps.grading.scores import scores
+from prederr_apps.grading.scores import Score, scores
 
 
 def open_results(out: Path, assignment: Assignment) -> list[Graded]:
@@ -37,10 +38,33 @@ def open_results(out: Path, assignment: Assignment) -> list[Graded]:
     return lines
 
 
+def _write_changed_feedback(
+    out: Path, class_: Sequence[Score], feedback: dict[str, bytes]
+) -> list[str]:
+    """Canvas sends again all that it is given, so each later run's changes get a zip of their own.
+
+    They are numbered and never removed, since only the instructor knows which have been sent.
+    """
+    changed = [
+        (score, page)
+        for score, (path, page) in zip(class_, feedback.items(), strict=True)
+        if score.total is not None
+        and not ((out / path).exists() and (out / path).read_bytes() == page)
+    ]
+    data = gradebooks.feedback_zips(changed).get("canvas-feedback.zip")
+    if not data or not (out / "canvas.csv").exists():
+        return []
+    names = (f"changed/canvas-feedback-{number}.zip" for number in itertools.count(1))
+    name = next(name for name in names if not (out / name).exists())
+    write_all({out / name: data})
+    return [name]
+
+
 def write_results(
     assignment: Assignment,
     lines: Sequence[Graded],
     out: Path,
+    other_sheets: Sequence[Path] = (),
     notices: Sequence[str] = (),
     regraded: bool = False,
 ) -> str:
@@ -49,7 +73,7 @@ def write_results(
     `notices` are what the run found for the instructor to do.
     """
     models = model_answers(assignment, out)
-    entries = marks_csv.read_entries(out, assignment.points)  # they may have been saved meanwhile
+    entries, replaced = marks_csv.read_entries(out, assignment.points, other_sheets)
     class_ = scores(lines, entries)
     to_do = [*report.to_do(out, class_, marks_csv.unused(class_, entries)), *notices]
     changes = report.changes(class_, sheets.read(out / STATE / GRADES, ["student"]).lines.values())
@@ -64,10 +88,13 @@ def write_results(
     files["summary.html"] = pages.summary_page(assignment, class_, to_do)
     if assignment.questions:
         files["written.html"] = pages.marking_page(assignment, class_, models)
+    update = _write_changed_feedback(out, class_, feedback)
     kept = publish(out, files | copies | feedback, merged=[MARKS, *copies])
-    done = [f"Wrote {out / name}" for name in files]
+    done = [f"Wrote {out / name}" for name in [*files, *update]]
     for name, path in kept.items():
         done.append(f"Your edited {name} is not read, and is kept as {path}. Marks go in {MARKS}.")
     if changes or regraded:
         done[:0] = ["Marks that changed:" if changes else "No mark changed.", *changes]
+    if replaced:
+        done[:0] = ["Your sheets replaced these earlier entries:", *replaced]
     return report.report(class_, [*done, *to_do])

@@ -20,6 +20,10 @@ class Entry:
     comment: str = ""
     others: dict[str, str] = field(default_factory=dict)
     """What is in any columns that the instructor has added."""
+    unit: str = ""
+    """``%`` if the penalty is a share of the mark. Otherwise it is in points."""
+    excused: bool = False
+    """Whether the student is marked out of the other questions only."""
 
     @property
     def entered(self) -> float | None:
@@ -28,7 +32,10 @@ class Entry:
     def applied_to(self, given: float | None) -> float | None:
         """The mark that counts, where `given` is what it would be without this entry."""
         mark = given if self.entered is None else self.entered
-        return None if mark is None else max(0, mark - (self.penalty or 0))
+        if mark is None:
+            return None
+        penalty = self.penalty or 0
+        return max(0, mark - (mark * penalty / 100 if self.unit else penalty))
 
 
 Entries = dict[tuple[str, str], Entry]
@@ -45,10 +52,11 @@ class Score:
     """The other students whose answers are the same, word for word."""
 
     def __post_init__(self) -> None:
-        self.who, self.possible = self.graded.who, sum(self.graded.possible.values())
+        asked = {n: p for n, p in self.graded.possible.items() if not self.entries[n].excused}
+        self.who, self.possible = self.graded.who, sum(asked.values())
         self.too_high: list[str] = []
-        self.marks = {name: self._counted(name) for name in self.graded.possible}
-        self.unmarked = [n for n, m in self.marks.items() if m is None and self.graded.possible[n]]
+        self.marks = {n: self._counted(n) if n in asked else None for n in self.graded.possible}
+        self.unmarked = [n for n, mark in self.marks.items() if mark is None and asked.get(n)]
         added = None if self.unmarked else sum(mark or 0 for mark in self.marks.values())
         self.total = self.entries[TOTAL].applied_to(added)
 

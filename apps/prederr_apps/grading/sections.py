@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from prederr.course.exercise import Exercise
+from prederr.course.exercise import Exercise, Part
 from prederr_apps.authoring.cells import CODE_LINE, effects, is_blank, statements
 from prederr_apps.authoring.source import Block, unnumbered
 from prederr_apps.authoring.student_copy import CLOSING
@@ -33,9 +33,9 @@ class Step:
     ends_cell: bool = False
     binds: set[str] = field(default_factory=set)
     checks: set[str] = field(default_factory=set)
-    due: list[str] = field(default_factory=list)
+    due: list[Part] = field(default_factory=list)
     """The parts that are marked once it has run."""
-    changed_later: list[str] = field(default_factory=list)
+    changed_later: list[Part] = field(default_factory=list)
     """The parts that it checks for the last time, but that may change before they are marked."""
 
 
@@ -52,7 +52,9 @@ class Outline:
         bare = [unnumbered(_plain(title)) for title in titles]
         self.titles = {b: t for b, t in zip(bare, titles, strict=True) if bare.count(b) == 1}
         self.titles |= {_plain(title): title for title in titles}
-        self.parts = {each.name: [part.name for part in each.parts] for each in exercises}
+        self.parts = {each.name: each.parts for each in exercises}
+        self.answers = {e.name: {name for p in e.parts for name in p.names} for e in exercises}
+        """The names that the student defines for each exercise."""
         self.home = {name: f"check({name})" for name in self.parts}  # unless it has a heading
         code = [block for block in blocks if block.is_code and not block.section and block.exercise]
         for block in reversed(code):
@@ -98,7 +100,8 @@ class Outline:
             inside = [step.section == self.home[name] for step in steps] + [False]
             ends = [i for i in range(len(steps)) if inside[i] and not inside[i + 1]]
             later = [i for i, step in enumerate(steps) if name in step.checks and not inside[i]]
-            for i in {*ends, *(i for i in later if i > ends[0])} if ends else [-1] * bool(steps):
+            marked_at = {*ends, *(i for i in later if i > ends[0])} if ends else [-1]
+            for i in marked_at if steps else []:
                 steps[i].due += parts
             checks = [i for i, step in enumerate(steps) if name in step.checks]
             if checks and ends and checks[-1] < ends[-1]:
@@ -108,12 +111,12 @@ class Outline:
                 touched = {
                     name for step in rest for name in [*step.binds, *_OWNER.findall(step.code)]
                 }
-                steps[checks[-1]].changed_later += [part for part in parts if part in touched]
+                steps[checks[-1]].changed_later += [p for p in parts if touched & {*p.names}]
         return steps
 
     def _skip_blanks(self, steps: list[Step]) -> None:
         """A blank that is left below its answer does not wipe it out."""
-        answers = {part for parts in self.parts.values() for part in parts}
+        answers = set().union(*self.answers.values())
         set_in: dict[str, set[str]] = {}
         for step in steps:
             so_far = set_in.setdefault(step.section, set())
@@ -130,7 +133,7 @@ class Outline:
             if step.section != under:
                 under = section = step.section
             for name in waiting:
-                if name in step.checks or step.binds & set(self.parts[name]):
+                if name in step.checks or step.binds & self.answers[name]:
                     section = self.home[name]
             waiting = [name for name in waiting if self.home[name] != section]
             step.section = section

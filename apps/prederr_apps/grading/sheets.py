@@ -68,11 +68,20 @@ class Sheet:
     delimiter: str = ","
 
 
+class NoHeadings(CourseError):
+    """A file is not the sheet that was looked for."""
+
+
+def text_of(path: Path) -> str:
+    decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"])
+    return decoded.unicode_markup or ""
+
+
 def read(path: Path, needed: Collection[str], known: Collection[str] = ()) -> Sheet:
     """Read from the line with the `needed` headings. These and the `known` may be in any case."""
     if not path.is_file():
         return Sheet({})
-    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
+    text = text_of(path)
     spelling = {key(name): name for name in [*known, *needed]}
     for delimiter in ",;\t|":
         stream = io.StringIO(text, newline="")
@@ -87,7 +96,7 @@ def read(path: Path, needed: Collection[str], known: Collection[str] = ()) -> Sh
             headings = [spelling.get(key(name), name) for name in row]
             if set(needed) <= set(headings):
                 return Sheet(_lines(path, headings, rows, start), delimiter)
-    raise CourseError(
+    raise NoHeadings(
         f"{path} has no line of headings with {', '.join(needed)}. "
         "Put them back, and save it as CSV UTF-8."
     )
