@@ -153,7 +153,7 @@ exercises = [
             25 / 9,
             mistakes=[
                 Mistake(5 / 3, "This is the bias. Square it."),
-                Mistake(17 / 3, "You squared each neighbour's gap. Average first, then square."),
+                Mistake(17 / 3, "You squared each neighbour's f(x). Average first, then square."),
                 Mistake((14 / 3) ** 2, "The training case at 0 is one of the three nearest."),
                 Mistake(1, "The average prediction is the mean of f, not f at the mean of x."),
             ],

@@ -95,7 +95,7 @@ exercises = [
             70 / 960,
             mistakes=[
                 Mistake(0.7, "This is the false discovery rate: you divided by all the flags."),
-                Mistake(0.07, "You divided by all the payments. A fraud cannot be a false alarm."),
+                Mistake(0.07, "You divided by all the payments. A fraud cannot be a false positive."),
                 Mistake(10 / 900, "This is the false omission rate. The rows are predictions."),
             ],
         ),
@@ -156,7 +156,7 @@ exercises = [
                 Mistake(
                     from_counts(lambda tp, fn, fp, tn: 2 * tp / (2 * tp + fp + fn) * (tp / tp)),
                     "This is right until there are no true positives, when the harmonic mean "
-                    "gives NaN. The form with counts has no such gap.",
+                    "gives NaN. The form with counts is still defined.",
                 ),
                 Mistake(
                     from_counts(lambda tp, fn, fp, tn: (tp / (tp + fp) + tp / (tp + fn)) / 2),
@@ -212,7 +212,7 @@ exercises = [
                 ),
                 Mistake(
                     lambda *arguments: 1 - wald(*arguments),
-                    "This is the share of intervals that miss the true rate.",
+                    "This is the share of intervals that exclude the true rate.",
                 ),
                 Mistake(
                     lambda *_: 0.0,

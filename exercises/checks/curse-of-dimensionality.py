@@ -121,7 +121,7 @@ exercises = [
                 ),
                 Mistake(
                     lambda r, p, chance: int(np.ceil(unrounded(r**p, 1 - chance))),
-                    "You used `chance` as the probability that every case misses.",
+                    "You used `chance` as the probability that no case is close.",
                 ),
                 Mistake(
                     lambda r, p, chance: int(np.ceil(chance / r**p)),

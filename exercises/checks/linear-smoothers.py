@@ -73,7 +73,7 @@ exercises = [
             "neighbours_edf",
             15,
             mistakes=[
-                Mistake(4, "This is k. More neighbours make a stiffer fit: add up the leverages."),
+                Mistake(4, "This is k. A larger k is less flexible: add up the leverages."),
                 Mistake(0.25, "This is the leverage of one case. The edf sums over all of them."),
             ],
         ),

@@ -96,7 +96,7 @@ exercises = [
             "bake",
             4,
             mistakes=[
-                Mistake(1, "You have swapped the costs. Baking too few is the dearer mistake."),
+                Mistake(1, "You have swapped the costs. Baking too few is the costlier mistake."),
                 Mistake(3, "This is the likeliest demand. Would one more cake pay on average?"),
                 Mistake(2, "The median is best only when the two mistakes cost the same."),
                 Mistake(12, "She would never run out, but the unsold cakes cost more than that."),
@@ -111,10 +111,10 @@ exercises = [
             mistakes=[
                 Mistake(0.14, "This counts the three senders equally. Weight each by its share."),
                 Mistake(0.42, "You added the three senders' risks. Weight each by its share."),
-                Mistake(0.90, "This is how often the Bayes rule is right. Risk counts its errors."),
+                Mistake(0.90, "This is how often the Bayes classifier is right. Risk counts its errors."),
                 Mistake(
                     0.34,
-                    "This is the share of spam. The Bayes rule may treat each sender differently.",
+                    "This is the share of spam. The Bayes classifier may treat each sender differently.",
                 ),
                 Mistake(
                     0.0788,

@@ -16,7 +16,7 @@ from prederr.course import (
 )
 
 BEST = "This class has the least test error of the three. Compare the other two with it."
-SWAPPED = "You have the two the wrong way round. A class underfits when it is too stiff."
+SWAPPED = "You have the two the wrong way round. A class underfits when it is too simple."
 FLOOR = "Look at each class's mean training error. Can its best rule have a risk below that?"
 
 
@@ -31,7 +31,7 @@ def risk(name, n):
         mistakes=[
             Mistake(1 + 50 / (n - 51), "That formula needs more cases than predictors."),
             Mistake(wide_risk(n) - 1, "You left out the noise in the new response."),
-            Mistake(wide_risk(n, 2), "The signal missed depends on the squared length of beta."),
+            Mistake(wide_risk(n, 2), "The unseen signal depends on the squared length of beta."),
             Mistake(wide_risk(n, 0), "You left out the signal that so few rows cannot reveal."),
             Mistake(
                 1 + 4 * (1 - n / 50) + n / (50 - n),
@@ -73,7 +73,7 @@ exercises = [
             "medium_floor",
             5.2,
             mistakes=[
-                Mistake(6.4, "The best rule's risk is at most this. The team asks for a floor."),
+                Mistake(6.4, "The best rule's risk is at most this. The team asks for a lower bound."),
                 Mistake(5.8, "The best rule is between the errors, but need not be halfway."),
                 Mistake(1.2, "This is the most that the team could gain. Where would that end?"),
                 Mistake(2.9, "This bound belongs to the large class. The medium one has its own."),
@@ -85,7 +85,7 @@ exercises = [
             compare=Unordered(),
             mistakes=[
                 Mistake(["medium"], f"The best class today need not be the best later. {FLOOR}"),
-                Mistake([], f"None is there yet, but more data narrows the gap. {FLOOR}"),
+                Mistake([], f"None is there yet, but more data lowers the test error. {FLOOR}"),
                 Mistake(["medium", "large"], FLOOR),
                 Mistake(["small", "medium", "large"], f"More data cannot remove bias. {FLOOR}"),
             ],

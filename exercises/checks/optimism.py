@@ -54,7 +54,7 @@ def bias(x, truth, degree):
 
 
 def gap_se(x, truth, sigma, degree, reps, seed):
-    """The standard error of the mean gap when each run draws its new responses once."""
+    """The standard error of the mean optimism when each run draws its new responses once."""
     squared_bias = np.sum(bias(x, truth, degree) ** 2)
     variance = 4 * sigma**4 * (len(x) + degree + 1) + 8 * sigma**2 * squared_bias
     return np.sqrt(variance / reps) / len(x)

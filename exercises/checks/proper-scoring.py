@@ -64,7 +64,7 @@ def pima_brier(name, q, *mistakes):
         pe.losses.brier(DIABETIC, q).mean(),
         compare=Figures(4),  # the two sets' rates give the same score to three
         mistakes=[
-            Mistake(np.mean(abs(DIABETIC - q)), "This is the absolute error. Square each gap."),
+            Mistake(np.mean(abs(DIABETIC - q)), "This is the absolute error. Square each error."),
             Mistake(
                 np.mean((~DIABETIC - q) ** 2), "The forecast is of diabetes, so code that as 1."
             ),
@@ -180,7 +180,7 @@ exercises = [
                 Mistake(
                     lambda *_: 0.0,
                     "This is the population's reliability. An auditor sees one repetition: "
-                    "square the gaps of its observed shares before you average over repetitions.",
+                    "square each observed share's distance from its forecast, then average.",
                 ),
                 Mistake(
                     lambda forecasts, *_: noise(forecasts, 1),

@@ -35,7 +35,7 @@ COSTS = 45 * 0.02 * (1 - TPR) + 5 * 0.98 * FPR
 
 
 def mean_best_gap(m):
-    """The largest gap is at least k/m with chance C(2m, m − k) / C(2m, m), by reflection."""
+    """The largest J is at least k/m with chance C(2m, m − k) / C(2m, m), by reflection."""
     return sum(comb(2 * m, m - k) for k in range(1, m + 1)) / comb(2 * m, m) / m
 
 
@@ -50,7 +50,7 @@ def mean_best_absolute_gap(m):
 
 
 def gap_se(m, reps, seed):
-    """Upper bounds: the two gaps have variances below 0.22/m and 0.5/m."""
+    """Upper bounds: the two values of J have variances below 0.22/m and 0.5/m."""
     return np.sqrt(np.array([0.22, 0.5]) / m / reps)
 
 
@@ -148,7 +148,7 @@ exercises = [
             mistakes=[
                 Mistake(
                     45 / 50,
-                    "The costs have changed places. When a miss is the dearer mistake, should "
+                    "The costs have changed places. When a false negative costs more, should "
                     "you need more evidence to pull a part, or less?",
                 ),
                 Mistake(5 / 45, "These are the odds at the threshold. Give the probability."),
@@ -171,7 +171,7 @@ exercises = [
                 ),
                 Mistake(
                     45 * 0.02 * TPR + 5 * 0.98 * FPR,
-                    "You charged for the faults that are found. The cost is for those missed.",
+                    "You charged for the faults that are found. Only false negatives cost.",
                 ),
                 Mistake(
                     5 * 0.02 * (1 - TPR) + 45 * 0.98 * FPR,
@@ -192,17 +192,17 @@ exercises = [
             mistakes=[
                 Mistake(
                     lambda m, *_: (mean_best_gap(m), mean_best_gap(m)),
-                    "Your second gap is as large as the first. Step 3 needs new cases, and must "
+                    "Your second J is as large as the first. Step 3 needs new cases, and must "
                     "keep the threshold from step 2 without searching again.",
                 ),
                 Mistake(
                     lambda m, *_: (0.0, 0.0),
-                    "Your first gap is that of a threshold that was not tuned on these cases. "
-                    "Take the largest gap within each repetition, and only then average.",
+                    "Your first J is that of a threshold that was not tuned on these cases. "
+                    "Take the largest J within each repetition, and only then average.",
                 ),
                 Mistake(
                     lambda m, *_: (mean_best_absolute_gap(m), 0.0),
-                    "You took the largest gap in either direction. Keep the sign of TPR − FPR.",
+                    "You took the largest difference in either direction. Keep the sign of TPR − FPR.",
                 ),
             ],
         ),

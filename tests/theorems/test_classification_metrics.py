@@ -1,4 +1,4 @@
-"""The theorems of chapter 2. A simulated rate may miss by 4.5 Monte Carlo standard errors."""
+"""The theorems of the chapter on classification metrics."""
 
 import numpy as np
 import pytest
@@ -8,7 +8,8 @@ from scipy import stats
 
 import prederr as pe
 
-Z = 4.5
+Z = 4.5  # Monte Carlo standard errors
+
 
 counts = st.integers(1, 500)
 matrices = st.builds(pe.Confusion, counts, counts, counts, counts)

@@ -1,4 +1,4 @@
-"""The theorems of chapter 1. A simulated mean may miss by 4.5 Monte Carlo standard errors."""
+"""The theorems of the chapter on loss and risk."""
 
 import itertools
 
