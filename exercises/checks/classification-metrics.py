@@ -95,7 +95,9 @@ exercises = [
             70 / 960,
             mistakes=[
                 Mistake(0.7, "This is the false discovery rate: you divided by all the flags."),
-                Mistake(0.07, "You divided by all the payments. A fraud cannot be a false positive."),
+                Mistake(
+                    0.07, "You divided by all the payments. A fraud cannot be a false positive."
+                ),
                 Mistake(10 / 900, "This is the false omission rate. The rows are predictions."),
             ],
         ),

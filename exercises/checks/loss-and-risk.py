@@ -111,10 +111,12 @@ exercises = [
             mistakes=[
                 Mistake(0.14, "This counts the three senders equally. Weight each by its share."),
                 Mistake(0.42, "You added the three senders' risks. Weight each by its share."),
-                Mistake(0.90, "This is how often the Bayes classifier is right. Risk counts its errors."),
+                Mistake(
+                    0.90, "This is how often the Bayes classifier is right. Risk counts its errors."
+                ),
                 Mistake(
                     0.34,
-                    "This is the share of spam. The Bayes classifier may treat each sender differently.",
+                    "This is the share of spam. The filter may treat each sender differently.",
                 ),
                 Mistake(
                     0.0788,

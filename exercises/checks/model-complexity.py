@@ -73,7 +73,9 @@ exercises = [
             "medium_floor",
             5.2,
             mistakes=[
-                Mistake(6.4, "The best rule's risk is at most this. The team asks for a lower bound."),
+                Mistake(
+                    6.4, "The best rule's risk is at most this. The team asks for a lower bound."
+                ),
                 Mistake(5.8, "The best rule is between the errors, but need not be halfway."),
                 Mistake(1.2, "This is the most that the team could gain. Where would that end?"),
                 Mistake(2.9, "This bound belongs to the large class. The medium one has its own."),

@@ -202,7 +202,7 @@ exercises = [
                 ),
                 Mistake(
                     lambda m, *_: (mean_best_absolute_gap(m), 0.0),
-                    "You took the largest difference in either direction. Keep the sign of TPR − FPR.",
+                    "You took the largest absolute value of J. Keep the sign of TPR − FPR.",
                 ),
             ],
         ),

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from sklearn.metrics import confusion_matrix, f1_score, precision_score, recall_score
 
 import prederr as pe
 
@@ -82,3 +83,14 @@ def test_wilson_coverage_stays_near_its_level_where_wald_coverage_collapses():
 def test_the_micro_f1_is_the_accuracy(pairs):
     y, predicted = np.transpose([*pairs, *zip("abcd", "abdc", strict=True)])
     assert pe.confusion(y, predicted).micro_f1 == pytest.approx(np.mean(y == predicted))
+
+
+def test_the_ten_patients_in_scikit_learn():
+    actual = np.repeat([True, True, False, False], [3, 1, 2, 4])
+    flagged = np.repeat([True, False, True, False], [3, 1, 2, 4])
+    ours = pe.confusion(actual, flagged)
+    assert confusion_matrix(actual, flagged).tolist() == [[4, 2], [1, 3]]
+    assert (confusion_matrix(actual, flagged, labels=[True, False]) == ours.table.to_numpy()).all()
+    theirs = [metric(actual, flagged) for metric in (recall_score, precision_score, f1_score)]
+    assert theirs == pytest.approx([ours.tpr, ours.ppv, ours.f1])
+    assert [ours.tpr, ours.ppv, ours.accuracy] == pytest.approx([3 / 4, 3 / 5, 7 / 10])

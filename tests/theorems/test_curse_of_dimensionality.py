@@ -6,6 +6,7 @@ from math import comb
 import numpy as np
 import pytest
 from scipy import stats
+from sklearn.preprocessing import PolynomialFeatures
 
 import prederr as pe
 from tests.theorems.tolerance import assert_mean
@@ -30,6 +31,7 @@ def squared_errors(n, k, p, sd=0.5):
 def test_the_number_of_terms_in_a_polynomial(p, degree):
     terms = sum(sum(powers) <= degree for powers in product(range(degree + 1), repeat=p))
     assert terms == comb(p + degree, degree)
+    assert PolynomialFeatures(degree).fit_transform(np.ones((1, p))).size == terms
 
 
 @pytest.mark.parametrize(("k", "p"), [(1, 5), (10, 2), (5, 5), (3, 20)])

@@ -5,6 +5,8 @@ import pytest
 from scipy import optimize
 from scipy.interpolate import CubicSpline
 from sklearn.base import clone
+from sklearn.linear_model import Ridge
+from sklearn.neighbors import KNeighborsRegressor
 
 import prederr as pe
 from tests.theorems.tolerance import assert_lands
@@ -84,3 +86,20 @@ def test_one_neighbour_on_tied_values_has_a_degree_of_freedom_for_each_value():
     cars = pe.datasets.auto()
     fit = pe.KNN(1).fit(cars["horsepower"], cars["mpg"])
     assert fit.edf_ == pytest.approx(cars["horsepower"].nunique())
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours"),
+    [(Ridge(alpha=3), pe.Ridge(penalty=3)), (KNeighborsRegressor(n_neighbors=5), pe.KNN(k=5))],
+)
+def test_scikit_learn_predicts_with_the_same_weights(theirs, ours):
+    X, y = WAVE.sample(40, SEED)
+    at = np.linspace(0, 1, 7)[:, None]
+    assert theirs.fit(X, y).predict(at) == pytest.approx(ours.fit(X, y).weights(at) @ y)
+
+
+def test_scikit_learns_tied_neighbours_depend_on_the_order_of_the_rows():
+    X, y = np.zeros((2, 1)), np.array([0.0, 10.0])
+    nearest = KNeighborsRegressor(n_neighbors=1)
+    assert nearest.fit(X, y).predict([[0]]) != nearest.fit(X, y[::-1]).predict([[0]])
+    assert pe.KNN(k=1).fit(X, y).predict([[0]]) == pytest.approx([5])

@@ -8,6 +8,8 @@ import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, optimize, special, stats
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.metrics import log_loss, mean_squared_error
 
 import prederr as pe
 from tests.theorems.tolerance import Z, assert_mean
@@ -84,7 +86,7 @@ def test_deviance_is_twice_the_shortfall_from_the_saturated_model():
 
 
 @pytest.mark.parametrize("loss", [pe.losses.squared, pe.losses.absolute, pe.losses.zero_one])
-def test_no_rule_beats_the_bayes_rule(rng, loss):
+def test_no_rule_beats_the_bayes_predictor(rng, loss):
     x, y = rng.integers(3, size=(2, 40))
     choices = range(3)
     bayes = [min(choices, key=lambda c: loss(y[x == at], c).mean()) for at in range(3)]
@@ -146,3 +148,25 @@ def test_the_sample_mean_errs_equally_on_each_side_of_the_bayes_risk(rng):
     y = rng.normal(size=(40_000, n))
     assert_mean(y.var(axis=1), 1 - 1 / n)
     assert_mean((rng.normal(size=len(y)) - y.mean(axis=1)) ** 2, 1 + 1 / n)
+
+
+def test_scikit_learn_reports_the_mean_squared_loss_but_scores_by_r_squared():
+    cars = pe.datasets.auto()
+    X, y = cars[["weight"]], cars["mpg"]
+    line = LinearRegression().fit(X, y)
+    mse = pe.losses.squared(y, line.predict(X)).mean()
+    assert mean_squared_error(y, line.predict(X)) == pytest.approx(mse)
+    assert line.score(X, y) == pytest.approx(1 - mse / y.var(ddof=0))
+
+
+def test_scikit_learns_log_loss_is_ours_for_probabilities_and_clipped_for_classes():
+    train, test = pe.datasets.pima()
+    ill, new_ill = train["type"] == "Yes", test["type"] == "Yes"
+    logit = sm.Logit(ill, sm.add_constant(train["glu"])).fit(disp=False)
+    ours = pe.losses.log_loss(new_ill, logit.predict(sm.add_constant(test["glu"]))).mean()
+    model = LogisticRegression(C=np.inf).fit(train[["glu"]], ill)
+    assert log_loss(new_ill, model.predict_proba(test[["glu"]])) == pytest.approx(ours, abs=1e-4)
+
+    classes = model.predict(test[["glu"]]).astype(float)
+    assert pe.losses.log_loss(new_ill, classes).mean() == np.inf
+    assert np.isfinite(log_loss(new_ill, classes))

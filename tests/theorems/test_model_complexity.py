@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 from sklearn.dummy import DummyRegressor
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import learning_curve, validation_curve
 from sklearn.tree import DecisionTreeClassifier
 
 import prederr as pe
@@ -108,3 +110,18 @@ def test_with_a_penalty_more_data_can_gain_more_than_the_gap():
     found = pe.learning_curve(model, population, [100, 3000], reps=60, rng=SEED)
     gap = found.risks[0] - found.training_errors[0]
     assert_above(found.risks[0] - found.risks[1] - gap, 0.3)
+
+
+@pytest.mark.slow
+def test_scikit_learns_curves_estimate_minus_the_risk():
+    rng, population = np.random.default_rng(SEED), pe.populations.linear(5)
+    model = Ridge(alpha=0, fit_intercept=False)
+    options = {"cv": 2, "scoring": "neg_mean_squared_error"}
+    at_20, at_100 = [], []
+    for _ in range(60):
+        X, y = population.sample(200, rng)
+        at_20.append(-learning_curve(model, X, y, train_sizes=[20], **options)[2].mean())
+        _, scores = validation_curve(model, X, y, param_name="alpha", param_range=[0], **options)
+        at_100.append(-scores.mean())
+    assert_mean(at_20, 1 + 5 / (20 - 5 - 1))
+    assert_mean(at_100, 1 + 5 / (100 - 5 - 1))

@@ -127,3 +127,11 @@ def test_a_search_spends_more_degrees_of_freedom_than_it_keeps():
         0
     ]
     assert row["edf"] > 2 + 4.5 * row["edf_se"]
+
+
+def test_aic_counts_the_noise_variance_and_statsmodels_does_not():
+    y, n = WAVE.sample_y(GRID, SEED), len(GRID)
+    cubic = sm.OLS(y, np.vander(GRID, 4)).fit()
+    by_hand = n * np.log(2 * np.pi * cubic.ssr / n) + n + 2 * 5
+    ours = pe.criteria(pe.Polynomial(), GRID, y, over={"degree": [3]}).table["aic"][0]
+    assert [ours, cubic.aic + 2] == pytest.approx([by_hand, by_hand])

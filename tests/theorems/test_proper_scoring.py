@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from scipy.special import expit, logit
 from scipy.stats import entropy
+from sklearn.calibration import calibration_curve
+from sklearn.metrics import brier_score_loss
 
 import prederr as pe
 from tests.theorems.tolerance import assert_mean
@@ -102,3 +104,14 @@ def test_the_calibration_slope_undoes_a_factor_on_the_log_odds(factor):
     lines = [pe.calibration(y, q) for y, q in zip(outcomes, forecasts, strict=True)]
     assert_mean([line.slope for line in lines], 1 / factor)
     assert_mean([line.intercept for line in lines], 0)
+
+
+def test_scikit_learns_calibration_is_ours_when_the_bins_divide_the_cases_evenly():
+    rng = np.random.default_rng(0)
+    q = rng.random(200)
+    y = rng.binomial(1, q)
+    ours = pe.calibration(y, q, bins=5)
+    observed, forecast = calibration_curve(y, q, n_bins=5, strategy="quantile")
+    assert brier_score_loss(y, q) == pytest.approx(ours.brier)
+    assert observed == pytest.approx(ours.table["observed"].to_numpy())
+    assert forecast == pytest.approx(ours.table["forecast"].to_numpy())

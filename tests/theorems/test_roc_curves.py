@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 from scipy.stats import mannwhitneyu, norm
+from sklearn.metrics import roc_auc_score
 
 import prederr as pe
 from tests.theorems.tolerance import assert_mean
@@ -95,3 +96,18 @@ def test_with_ten_positives_the_interval_covers_where_two_standard_errors_do_not
     floor = 0.95 - 4.5 * np.sqrt(0.95 * 0.05 / reps)
     assert np.mean([curve.low <= truth <= curve.high for curve in curves]) > floor
     assert np.mean([abs(curve.auc - truth) <= 1.96 * curve.se for curve in curves]) < floor
+
+
+def test_the_five_patients():
+    ill, score = [1, 1, 0, 0, 0], [0.8, 0.5, 0.6, 0.3, 0.2]
+    curve = pe.roc(ill, score)
+    assert curve.tpr == pytest.approx([0, 1 / 2, 1 / 2, 1, 1, 1])
+    assert curve.fpr == pytest.approx([0, 0, 1 / 3, 1 / 3, 2 / 3, 1])
+    assert curve.auc == pytest.approx(5 / 6)
+
+
+def test_scikit_learns_auc_is_ours_for_scores_and_balanced_accuracy_for_classes():
+    score = np.random.default_rng(0).normal(ACTUAL).round(1)
+    assert roc_auc_score(ACTUAL, score) == pytest.approx(pe.roc(ACTUAL, score).auc)
+    rates = pe.confusion(ACTUAL, score >= 0.5)
+    assert roc_auc_score(ACTUAL, score >= 0.5) == pytest.approx((rates.tpr + rates.tnr) / 2)
