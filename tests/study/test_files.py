@@ -57,7 +57,7 @@ SAME = {
     "thousands points": lambda t: csv(spelt(t, "area", german), sep=";", decimal=","),
     "thousands spaces": lambda t: csv(spelt(t, "area", lambda a: f"{a:_}".replace("_", "\xa0"))),
     "a unit": lambda t: csv(spelt(t, "area", "{} m²".format)),
-    "a currency": lambda t: csv(spelt(t, "price", "£{}".format)).encode("cp1252"),
+    "a currency": lambda t: csv(spelt(t, "price", "£{}".format)),
     "title": lambda t: "Sales, by price\n\n" + csv(t),
     "padded title": lambda t: "Sales,,,,\nof,price,,,\n,,,,\n" + csv(t),
     "title and semicolons": lambda t: "Sales, 2021\n" + csv(t, sep=";", decimal=","),
@@ -79,6 +79,10 @@ def test_another_form_of_the_file_changes_nothing(table, check, form):
 
 
 NOTED = {
+    "a code page": (
+        lambda t: csv(spelt(t, "price", "£{}".format)).encode("cp1252"),
+        "read as windows-1252",
+    ),
     "units": (lambda t: under_header(t, ",m2,count,,$"), "under the header are left out: 1"),
     "a survey's two more headers": (
         lambda t: under_header(t, "Where?,How big?,Rooms?,Sold?,Price?", "{1},{2},{3},{4},{5}"),
@@ -248,7 +252,8 @@ def test_a_short_year_in_front_is_not_taken_for_the_day(table, check, form):
 def test_new_dates_are_read_in_the_order_that_the_table_showed(table, check):
     found = check(csv(table.assign(day=DAYS.dt.strftime("%d/%m/%Y"))), time="day")
     model, new = pe.study(found, models=pe.Ridge()), table.head(2)
-    assert found._series(new.assign(day="01/10/2021"))["day"][0] == pd.Timestamp("2021-10-01")
+    read = found._like(found._reader(new.assign(day="01/10/2021")), forecast=True)
+    assert read["day"][0] == pd.Timestamp("2021-10-01")
     assert len(model.predict(new.assign(day="01/10/2021"))) == 2
 
 

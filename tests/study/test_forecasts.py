@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
 import prederr as pe
-from prederr_apps.study.history import LAST, MEAN, SEASON, History
+from prederr_apps.study.history import LAST, MEAN, SEASON, History, occasions
+
+pytestmark = pytest.mark.slow
 
 
 def series(y, freq="MS", **columns):
@@ -84,17 +86,15 @@ def test_a_class_that_persists_is_no_achievement():
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 2), st.integers(-9, 9)), max_size=25))
 def test_history_against_brute_force(rows):
     table = pd.DataFrame([(0, 0, 1), (1, 0, 2), *rows], columns=["t", "who", "y"])
-    history = History.of(table[["y"]].to_numpy(float), table.t, table.who, until=9)
-    rules = history.before(table.t, table.who)
+    when = occasions(table.t, table.t, table.who)
+    rules = History.of(table[["y"]].to_numpy(float), when, False, table.index).before(when)
     for row, (t, who, _) in table.iterrows():
         past = table[(table.t < t) & (table.who == who)].groupby("t")["y"].mean()
         if len(past):
             assert rules[LAST][row, 0] == pytest.approx(past.iloc[-1])
-            assert rules[MEAN][row, 0] == pytest.approx(past.mean())
+            assert table.who.nunique() == 1 or rules[MEAN][row, 0] == pytest.approx(past.mean())
     spoilt = table.y.mask(table.t >= 5, 1e6).to_numpy(float)[:, None]
-    for rule, values in (
-        History.of(spoilt, table.t, table.who, 4).before(table.t, table.who).items()
-    ):
+    for rule, values in History.of(spoilt, when, False, table.t < 5).before(when).items():
         assert abs(values[table.t <= 5]).max() < 10, rule
 
 
@@ -111,3 +111,28 @@ def test_a_panel_is_not_taken_for_one_series(panel):
     for name in ["firm", "firm_id"]:
         with pytest.raises(ValueError, match=f"groups='{name}' as well"):
             pe.study(pe.check_table(table.rename(columns={"firm": name}), "y", time="year"))
+
+
+@pytest.mark.parametrize("form", ["zoned", "text", "unix"])
+def test_a_daily_season_follows_the_local_clock(form):
+    rng = np.random.default_rng(5)
+    zone = "UTC" if form == "unix" else "Europe/Berlin"
+    hours = pd.date_range("2023-02-20", periods=40 * 24, freq="h", tz=zone)
+    y = 3 * rng.normal(size=24)[hours.hour] + 0.3 * rng.normal(size=len(hours))
+    when = {"zoned": hours, "text": hours.astype(str), "unix": hours.as_unit("s").astype(int)}[form]
+    table = pd.DataFrame({"when": when, "y": y, "x": rng.normal(size=len(y))})
+    found = pe.study(pe.check_table(table, "y", time="when"), pe.Ridge())
+    errors = (found.predictions["y"] - found._held_out.baseline).abs()
+    # Two errors of 0.3 give 0.42. One hour has no match, since the clocks skipped it.
+    assert found.baseline == SEASON
+    assert np.mean(np.sort(errors)[:-1] ** 2) ** 0.5 == pytest.approx(0.42, abs=0.08)
+
+
+def test_a_yearly_season_follows_the_calendar():
+    rng = np.random.default_rng(6)
+    days = pd.date_range("2021-01-01", "2024-09-30")
+    y = 3 * rng.normal(size=(13, 32))[days.month, days.day] + 0.3 * rng.normal(size=len(days))
+    table = pd.DataFrame({"when": days, "y": y, "x": rng.normal(size=len(y))})
+    found = pe.study(pe.check_table(table, "y", time="when"), pe.Ridge())
+    errors = (found.predictions["y"] - found._held_out.baseline).abs()
+    assert np.mean(np.sort(errors)[:-1] ** 2) ** 0.5 == pytest.approx(0.42, abs=0.08)

@@ -129,6 +129,7 @@ def test_names_stay_text_in_a_notebook(table):
 
 
 @given(st.lists(st.sampled_from([None, "a", "b", " a", "", 1.5]), min_size=N, max_size=N))
+@pytest.mark.slow
 def test_no_predictor_costs_a_row_or_changes_the_table(table, values):
     given = table.assign(extra=pd.Series(values, dtype=object))
     before = given.copy()
@@ -261,6 +262,7 @@ def test_dates_in_the_index_are_asked_about_and_can_be_the_time(table, name):
     assert list(frame) == list(table)
 
 
+@pytest.mark.slow
 def test_a_panel_in_the_index(table):
     frame = table.assign(firm=np.arange(N) % 6, year=2000 + np.arange(N) // 6)
     plain, indexed = (

@@ -13,8 +13,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 import prederr as pe
-from prederr_apps.study import design
-from prederr_apps.study.design import Design, Method, choose
+from prederr_apps.study import adjacency, design
+from prederr_apps.study.design import Design, choose
+
+pytestmark = pytest.mark.slow
 
 
 def awkward(n, rng):
@@ -48,17 +50,17 @@ def counted(n, events=None, groups=None):
 @pytest.mark.parametrize(
     ("counts", "method"),
     [
-        ((500,), Method.NESTED_INTERVAL),
-        ((3_000,), Method.CROSS_VALIDATION),
-        ((3_000, None, 30), Method.NESTED_INTERVAL),
-        ((12_000,), Method.TEST_SET),
-        ((12_000, 3_000), Method.TEST_SET),
-        ((12_000, 100), Method.CROSS_VALIDATION),
-        ((12_000, None, 300), Method.CROSS_VALIDATION),
+        ((500,), "nested interval"),
+        ((3_000,), "cross-validation"),
+        ((3_000, None, 30), "nested interval"),
+        ((12_000,), "test set"),
+        ((12_000, 3_000), "test set"),
+        ((12_000, 100), "cross-validation"),
+        ((12_000, None, 300), "cross-validation"),
     ],
 )
 def test_the_design_goes_by_rows_events_and_groups(counts, method):
-    assert choose(counted(*counts)).method is method
+    assert choose(counted(*counts)).method == method
 
 
 def test_a_number_on_an_awkward_table():
@@ -103,7 +105,7 @@ def test_many_classes_one_with_a_single_row(tmp_path):
     assert found.alone.index[0] == "x" and found.versus.high < 0
     assert found.classes["events"].to_dict() == table["kind"].value_counts().to_dict()
     found.save(tmp_path / "report.html")
-    assert "Each class" in (tmp_path / "report.html").read_text("utf-8")
+    assert "The AUC is" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_the_choosing_is_judged_too(monkeypatch):
@@ -114,7 +116,7 @@ def test_the_choosing_is_judged_too(monkeypatch):
         for name in ["c1", "c2"]
     ]
     data = pe.check_table(table, "c0")
-    monkeypatch.setattr(design, "choose", lambda _: Design(Method.NESTED_INTERVAL, ""))
+    monkeypatch.setattr(design, "choose", lambda _: Design("nested interval", ""))
     found = pe.study(data, one)
     tuned = pe.Tuned(one[0], over={"columntransformer": [m[0] for m in one]}, folds=3, rng=0)
     nested = pe.cv_interval(tuned, data.X, data.y, folds=5, repeats=1, rng=0)
@@ -169,3 +171,56 @@ def test_a_model_that_cannot_serve_is_refused_with_its_own_cause(table):
     misspelt = make_pipeline(make_column_transformer(("passthrough", ["room"])), pe.Ridge())
     with pytest.raises(ValueError, match=r"as it is: .*column"):
         pe.study(pe.check_table(table, "price"), misspelt)
+
+
+def test_importance_is_the_rise_in_loss_that_theory_gives():
+    """Shuffling a predictor with variance 1 and slope b adds 2b² to the squared error."""
+    rng = np.random.default_rng(6)
+    table = pd.DataFrame(rng.normal(size=(3_000, 3)), columns=["none", "weak", "strong"])
+    table["y"] = table.weak + 2 * table.strong + rng.normal(size=3_000)
+    found = pe.study(pe.check_table(table, "y"), pe.Ridge()).importance
+    assert list(found.index) == ["strong", "weak", "none"]
+    assert found["estimate"].tolist() == pytest.approx([8, 2, 0], rel=0.15, abs=0.02)
+    assert (found["low"] < found["estimate"]).all() and (found["estimate"] < found["high"]).all()
+
+
+def test_importance_gives_no_credit_for_overfitting():
+    table = pd.DataFrame(np.random.default_rng(7).normal(size=(2_000, 3))).add_prefix("c")
+    found = pe.study(pe.check_table(table, "c0"), KNeighborsRegressor(1))
+    assert found.importance["estimate"].abs().max() < 0.3, "on its training rows it would be 2"
+
+
+def test_many_categories_carry_the_signal():
+    rng = np.random.default_rng(8)
+    shop, effects = rng.integers(100, size=3_000), 3 * rng.normal(size=100)
+    table = pd.DataFrame({"shop": [f"s{k}" for k in shop], "y": effects[shop]})
+    table["y"] += rng.normal(size=3_000)
+    found = pe.study(pe.check_table(table, "y"), pe.Ridge())
+    assert found.estimate == pytest.approx(1.05, abs=0.15)
+
+
+def test_subjects_that_no_column_names_are_asked_about():
+    rng = np.random.default_rng(9)
+    teachers = pd.DataFrame(rng.normal(size=(90, 5))).add_prefix("c")
+    table = teachers.loc[teachers.index.repeat(5)].reset_index(drop=True)
+    table["c0"] += 0.5 * rng.normal(size=450)
+    with pytest.raises(ValueError, match=r"adjacent rows.*independent=True"):
+        pe.study(pe.check_table(table, "c0"))
+    assert pe.study(pe.check_table(table, "c0", independent=True), pe.Ridge()).skill < 0.3
+
+
+def test_a_table_sorted_by_its_response_or_a_predictor_is_not_asked_about():
+    table = pd.DataFrame(np.random.default_rng(10).normal(size=(400, 3))).add_prefix("c")
+    table["c0"] += 2 * table.c1
+    for sorted_ in (table.sort_values("c0"), table.sort_values("c1")):
+        adjacency.check(pe.check_table(sorted_, "c0"))
+    rare = table.sort_values("c0").assign(c0=np.arange(400) >= 380)
+    assert adjacency.check(pe.check_table(rare, "c0")) is None
+
+
+def test_a_response_that_is_never_negative_is_never_predicted_so():
+    x = np.random.default_rng(11).normal(size=2_000)
+    found = pe.study(pe.check_table(pd.DataFrame({"x": x, "y": x.clip(0)}), "y"), pe.Ridge())
+    assert found.predictions["predicted"].min() == 0
+    assert found.predict(pd.DataFrame({"x": [-9]})).tolist() == [0]
+    assert found.estimate == pytest.approx(np.mean((found.predictions.diff(axis=1).predicted) ** 2))

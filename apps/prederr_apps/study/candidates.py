@@ -3,49 +3,37 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from itertools import product
+from operator import itemgetter
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, RegressorMixin, clone, is_classifier
-from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
-from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from sklearn.preprocessing import FunctionTransformer
 
 import prederr as pe
 from prederr_apps.study.checking import CheckedTable
-from prederr_apps.study.design import MANY_ROWS, Design, Method, outputs
+from prederr_apps.study.design import MANY_ROWS, Design, outputs
 from prederr_apps.study.history import LAST
+from prederr_apps.study.preparing import preparation, screened
 
 Models = dict[str, Any]
 Rules = Mapping[str, list[str]]  # for each simple forecast, the columns that hold it
 
 
-def preparation() -> Any:
-    """Fill and scale the numbers, and give each common category a column of zeros and ones."""
-    numbers = make_pipeline(
-        SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True),
-        StandardScaler(),
-    )
-    categories = OneHotEncoder(
-        min_frequency=5, max_categories=30, handle_unknown="infrequent_if_exist",
-        sparse_output=False,
-    )  # fmt: skip
-    return make_column_transformer(
-        (numbers, make_column_selector(dtype_include="number")),
-        (categories, make_column_selector(dtype_exclude="number")),
-    )
-
-
-def _take(X: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-    return X[columns]
-
-
 def _on(columns: Sequence[str], model: Any) -> Pipeline:
-    return make_pipeline(FunctionTransformer(_take, kw_args={"columns": list(columns)}), model)
+    return make_pipeline(FunctionTransformer(itemgetter(list(columns))), model)
+
+
+class NeverNegative(Pipeline):
+    """A pipeline for a response that cannot be below 0."""
+
+    def predict(self, X: Any, **params: Any) -> Any:
+        return np.maximum(super().predict(X, **params), 0)
 
 
 class Change(RegressorMixin, BaseEstimator):
@@ -74,31 +62,26 @@ def baselines(data: CheckedTable, rules: Rules) -> Models:
 def _linear(data: CheckedTable, penalty: float) -> Any:
     if data.task == "regression":
         return pe.Ridge(penalty=penalty)
-    shrink = FunctionTransformer(_divided, kw_args={"by": penalty**0.5})
-    return make_pipeline(shrink, LogisticRegression(max_iter=2_000))
-
-
-def _divided(X: Any, by: float) -> Any:
-    """Dividing the predictors by √λ turns logistic regression's penalty of 1 into λ."""
-    return X / by
+    return LogisticRegression(C=1 / penalty, max_iter=2_000)
 
 
 def _boosted(data: CheckedTable, depth: int, trees: int) -> Any:
     regression = data.task == "regression"
     Boosted = HistGradientBoostingRegressor if regression else HistGradientBoostingClassifier
-    return Boosted(
+    model = Boosted(
         max_depth=depth, max_iter=trees, learning_rate=0.15, min_samples_leaf=10,
         l2_regularization=0 if regression else 1, early_stopping=False,
     )  # fmt: skip
+    return screened(model, data)
 
 
 def _shapes(data: CheckedTable, design: Design) -> list[tuple[int, int]]:
     """The depths and numbers of trees to try: fewer where the design makes many or long fits."""
-    if design.method is Method.NESTED_INTERVAL:
+    if design.method == "nested interval":
         return [(3, 40)]
     if len(data.y) < MANY_ROWS:
         return [(2, 60), (5, 60)]
-    if design.method is Method.CROSS_VALIDATION:
+    if design.method == "cross-validation":
         return [(3, 60)]
     return [(2, 60), (5, 200)] if outputs(data) == 1 else [(5, 60)]
 
@@ -106,16 +89,12 @@ def _shapes(data: CheckedTable, design: Design) -> list[tuple[int, int]]:
 def standard(data: CheckedTable, design: Design, rules: Rules) -> tuple[Any, Models]:
     """A first step that all share, and the baselines, linear models and boosted trees after it."""
     penalties = (100, 10, 1) if data.task == "regression" else (100, 3, 0.1)
-    models = {
-        **{f"linear, penalty {p}": _linear(data, p) for p in penalties},
-        **{
-            f"boosted trees, depth {d}": _boosted(data, d, trees)
-            for d, trees in _shapes(data, design)
-        },
-    }
+    models = {f"linear, penalty {p}": _linear(data, p) for p in penalties}
+    for depth, trees in _shapes(data, design):
+        models[f"boosted trees, depth {depth}"] = _boosted(data, depth, trees)
     if not rules:
-        return preparation(), baselines(data, rules) | models
-    models = {name: make_pipeline(preparation(), model) for name, model in models.items()}
+        return preparation(data), baselines(data, rules) | models
+    models = {name: make_pipeline(preparation(data), model) for name, model in models.items()}
     if data.task == "regression":  # trees cannot follow a trend, but can predict a change
         (last,) = rules[LAST]
         models |= {f"{name}, of the change": Change(last, model) for name, model in models.items()}
@@ -149,15 +128,17 @@ def own(data: CheckedTable, models: Any, rules: Rules) -> tuple[Any, Models]:
 
 
 def _ready(model: Any, data: CheckedTable, name: str) -> Any:
-    """The model, after the preparation if a trial shows that it cannot take text or gaps."""
-    gaps = data.X.isna().to_numpy()
-    if not gaps.any() and not (data.X.dtypes == "object").any():
+    """The model, after the preparation if a trial shows that it cannot take text or blanks."""
+    blanks = data.X.isna().to_numpy()
+    if not blanks.any() and not (data.X.dtypes == "object").any():
         return model
     every_class = data.y.groupby(data.y.to_numpy()).cumcount().to_numpy() < 100
     some = every_class & (every_class.cumsum() <= 3_000)
-    some[gaps.argmax(axis=0)] = True
+    some[blanks.argmax(axis=0)] = True
     errors = []
-    for rows, form in product([some, slice(None)], [model, make_pipeline(preparation(), model)]):
+    for rows, form in product(
+        [some, slice(None)], [model, make_pipeline(preparation(data), model)]
+    ):
         try:
             with warnings.catch_warnings(action="ignore"):
                 clone(form).fit(data.X[rows], data.y[rows])
@@ -166,5 +147,5 @@ def _ready(model: Any, data: CheckedTable, name: str) -> Any:
             errors.append(error)
     raise ValueError(
         f"{name} cannot be fitted to the table as it is: {errors[-2]}\n"
-        f"Nor with its text coded and its gaps filled: {errors[-1]}"
+        f"Nor with its text coded and its missing values imputed: {errors[-1]}"
     ) from errors[-2]

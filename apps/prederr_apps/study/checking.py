@@ -1,22 +1,26 @@
-"""Sort a table's columns for a study, and say what was left out."""
+"""Check a table for a study, and say what was left out."""
 
+import codecs
 from collections.abc import Collection, Hashable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from html import escape
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from prederr import inputs
 from prederr.results import Result
-from prederr_apps.study import layout, roles, structure
+from prederr_apps.study import dependence, layout, new_rows
+from prederr_apps.study import response as responses
 from prederr_apps.study.cells import as_objects, as_text, as_words, is_words
-from prederr_apps.study.dates import Order
-from prederr_apps.study.reading import Reader, Source, Spelling
-from prederr_apps.study.roles import LEAST_GROUPS, LEAST_IN_CLASS, LEAST_ROWS, Task
-from prederr_apps.study.sorting import Sorter
+from prederr_apps.study.columns import Columns, doubts
+from prederr_apps.study.dates import Order, check_year_is_given
+from prederr_apps.study.reading import LOCAL, Reader, Source, Spelling
+from prederr_apps.study.response import Task
+
+# Below these, some fit of a nested cross-validation would be left with nothing to learn from.
+LEAST_ROWS, LEAST_TIMES = 40, 6
 
 Names = Hashable | Collection[Hashable]
 
@@ -52,22 +56,40 @@ class CheckedTable(Result):
     time: pd.Series | None
     table: pd.DataFrame
     notes: tuple[str, ...]
-    questions: tuple[str, ...] = ()
-    file: str | None = None
-    _spelling: Spelling = field(default_factory=Spelling)
+    questions: tuple[str, ...]
+    file: str | None
+    _spelling: Spelling
+    _rows: pd.Index  # as the file numbers them
+    _local: pd.Series | None  # the times on the local clock, which seasons follow
+    _independent: bool  # whether the analyst has said how adjacent rows are related
+
+    @cached_property
+    def _classes(self) -> list[Any]:
+        return [] if self.task == "regression" else sorted(self.y.unique().tolist())
 
     def predictors(self, new: Source) -> pd.DataFrame:
         """The same predictors from a data frame or a file of new rows, in the form that `X` has."""
-        return Reader(new, list(self.X), self._spelling).like(dict(self.X.items()))
+        return self._like(self._reader(new), forecast=False)
 
-    def _series(self, new: Source) -> pd.DataFrame:
-        """New rows' predictors, times and subjects, and their responses if they have them."""
-        subjects = None if self.groups is None else as_objects(as_words(self.groups))
-        ours = dict(self.X.items()) | {c.name: c for c in (self.time, subjects) if c is not None}
-        reader = Reader(new, list(ours), self._spelling)
-        if reader.find(self.y.name) in reader.table:
-            ours[self.y.name] = self.y
-        return reader.like(ours)
+    def _reader(self, new: Source) -> Reader:
+        names = [column.name for column in (self.time, self.groups) if column is not None]
+        reader = Reader(new, [*self.X, *names], replace(self._spelling))
+        if reader.file:
+            reader.table = reader.table.loc[layout.cases(reader.columns(), from_file=True)[0].index]
+        return reader
+
+    def _like(self, reader: Reader, forecast: bool) -> pd.DataFrame:
+        """New rows' predictors. A forecast also needs their times, subjects and any outcomes."""
+        studied, time = dict(self.X.items()), None
+        if forecast and self.time is not None:
+            studied[time := self.time.name] = self.time
+            if self.groups is not None:
+                studied[self.groups.name] = as_objects(as_words(self.groups))
+            if reader.find(self.y.name) in reader.table:
+                studied[self.y.name] = self.y
+        rows = new_rows.like(reader, studied, time)
+        new_rows.check_filled(rows, self.X)
+        return rows
 
     def _summary(self) -> dict[str, Any]:
         return {"task": self.task, "rows": len(self.y), "predictors": self.X.shape[1]}
@@ -96,6 +118,8 @@ def check_table(
     decimal: str | None = None,
     dates: Order | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
+    independent: bool = False,
 ) -> CheckedTable:
     """Sort a table's columns into response, numbers and categories, or say what is wrong with it.
 
@@ -105,8 +129,8 @@ def check_table(
     Parameters
     ----------
     table
-        The path of a CSV or TSV file (up to 100 MB) or of a workbook (20 MB), or a data frame.
-        It has a row for each case.
+        The path of a CSV, TSV or Parquet file (up to 100 MB) or of a workbook (20 MB), or a data
+        frame. It has a row for each case.
     response
         The name of the column to predict.
     positive
@@ -127,6 +151,11 @@ def check_table(
     decimal, dates, sheet
         Needed only where the table leaves a doubt: "." or "," for cells such as 1,234;
         "day-first" or "month-first" for 01/02/2024; and the name of a workbook's sheet.
+    encoding
+        The code page of a text file that is not Unicode, such as "cp1251".
+    independent
+        Whether to take the rows as separate cases even if adjacent ones are alike. Otherwise
+        `study` asks.
 
     Examples
     --------
@@ -138,61 +167,77 @@ def check_table(
     _check_choice("task", task, "regression", "classification")
     _check_choice("decimal", decimal, ".", ",")
     _check_choice("dates", dates, "day-first", "month-first")
-    spelling = Spelling(tuple(map(as_text, several(missing))), decimal, dates)
+    try:
+        codecs.lookup(encoding or "utf-8")
+    except LookupError:
+        raise ValueError(f"encoding={encoding!r} is no known code page.") from None
+    spelling = Spelling(tuple(map(as_text, several(missing))), decimal, dates, encoding)
     reader = Reader(table, [as_text(response)], spelling, sheet)
+
+    # Find the columns that the analyst has named.
     reader.take_from_index([name for name in (groups, time, *several(drop)) if name is not None])
     response = reader.find(response)
-    if not reader.from_file or response not in reader.table:
+    if not reader.file or response not in reader.table:
         layout.check_frame(reader.table, response)
-    kept, dropped = (_others(reader, response, names) for names in (keep, drop))
-    coded = _others(reader, None, categories)
-    typed_so = {name for name, column in reader.table.items() if is_words(column)}
-    named = {"response": response}
-    for role, name in {"groups": groups, "time": time}.items():
-        if name is not None:
-            (named[role],) = _others(reader, response, [name])
-    if len(set(named.values())) < len(named):
-        raise ValueError("The subjects and the times must be in different columns.")
-    if response in coded | typed_so:
+    kept, dropped, coded = (set(_found(reader, names)) for names in (keep, drop, categories))
+    given = {"response": response, "groups": groups, "time": time}
+    named = {role: _found(reader, [name])[0] for role, name in given.items() if name is not None}
+    if len(set(named.values())) < len(named) or response in dropped:
+        raise ValueError("The response, the groups and the time must be different columns.")
+    labelled = coded | {name for name, column in reader.table.items() if is_words(column)}
+    if response in labelled:
         task = task or "classification"
 
-    cells = {name: reader.column(name, as_codes=name in coded) for name in reader.table}
-    rows, notes = layout.cases(pd.DataFrame(cells, copy=False), response, reader.from_file)
-    sorter = Sorter(reader, notes, kept | coded | typed_so, coded | typed_so)
-    rows[response] = sorter.response(rows[response], task)
+    # Keep the rows that are cases, and that have a response, a group and a time.
+    rows, notes = layout.cases(reader.columns(coded), bool(reader.file))
+    notes = reader.notes + notes
+    columns = Columns(reader, notes, kept | labelled, labelled, named.keys() - {"response"})
+    rows[response] = columns.typed_response(rows[response], task)
     if time is not None:
-        rows[named["time"]] = reader.times(rows[named["time"]])
+        if is_words(written := rows[named["time"]]):
+            check_year_is_given(written)
+        rows[written.name], rows[LOCAL] = reader.times(written)
     rows = _complete(rows, named, coded, drop_missing, notes)
+    local = rows.pop(LOCAL) if time is not None else None
 
-    task, y, positive = roles.checked_response(rows[response], task, positive)
-    sorter.record(rows[response], "response")
-    times = None if time is None else sorter.times(rows[named["time"]])
-    least = LEAST_GROUPS if time is None else 2
-    subjects = None if groups is None else sorter.subjects(rows[named["groups"]], least)
+    # Give each column its role.
+    task, y, positive = responses.checked(rows[response], task, positive)
+    if task == "regression" and response not in kept:
+        columns.questions += doubts(y)
+    least = {
+        "response": 2,
+        "groups": dependence.LEAST_GROUPS if time is None else 2,
+        "time": LEAST_TIMES,
+    }
+    for role, name in named.items():
+        columns.record(rows[name], role, least[role])
+    subjects, times = (rows.get(named.get(role)) for role in ("groups", "time"))
+    if subjects is not None and is_words(subjects):
+        notes += doubts(subjects)
+        subjects = as_objects(subjects)
     for name in rows.columns.drop(list(named.values())):
         if name in dropped:
-            sorter.record(rows[name], "left out")
-            sorter.omit(name, "you asked for that")
+            columns.omit(rows[name], "you asked for that")
         else:
-            sorter.sort(rows[name], split_is_settled=len(named) > 1)
-    if not sorter.predictors and time is None:
+            columns.consider(rows[name])
+    if not columns.predictors and time is None:
         raise ValueError(" ".join(["No predictor is left.", *notes]))
-    if groups is None:
-        sorter.ask_about_subjects(times)
-    if len(named) == 1:
-        sorter.questions += structure.about_an_index(reader.levels())
-    if not reader.from_file and rows.columns[-1] not in dropped:
-        sorter.questions += layout.about_a_shift(reader.table)
-    if task == "classification" and len(rare := y.value_counts().loc[lambda n: n < LEAST_IN_CLASS]):
-        notes.append(f"Too rare to learn or judge well, but kept: {inputs.listing(rare.index)}.")
-    if copies := sorter.copies([rows[name] for name in named.values()]):
-        notes.append(
-            f"Rows that repeat an earlier row: {copies}. They are kept, and flatter a model if "
-            "they record the same case twice."
-        )
 
-    index = pd.RangeIndex(len(rows)) if reader.from_file else rows.index
-    X = {n: as_objects(c) if is_words(c) else c.astype(float) for n, c in sorter.predictors.items()}
+    # Ask about whatever could make the split unfair.
+    if groups is None:
+        columns.ask_about_subjects(times)
+    if not columns.split_by:
+        columns.questions += dependence.about_an_index(reader.levels())
+    if not reader.file and rows.columns[-1] not in dropped:
+        columns.questions += layout.about_a_shift(reader.table)
+    facts = pd.DataFrame.from_dict(columns.facts, "index", columns=["role", "distinct", "missing"])
+    notes += _about_rare_classes(y, task) + _about_copies(rows, facts["distinct"])
+    settled = independent or any(dependence.in_runs(rows[name]) for name in kept | coded)
+
+    index = pd.RangeIndex(len(rows)) if reader.file else rows.index
+    X = {
+        n: as_objects(c) if is_words(c) else c.astype(float) for n, c in columns.predictors.items()
+    }
     return CheckedTable(
         task,
         pd.DataFrame(X, rows.index, copy=False).set_axis(index),
@@ -200,12 +245,35 @@ def check_table(
         positive,
         None if subjects is None else subjects.set_axis(index),
         None if times is None else times.set_axis(index),
-        sorter.summary(rows.columns),
-        (*notes, *sorter.questions),
-        tuple(sorter.questions),
-        Path(table).name if isinstance(table, str | PathLike) else None,
-        replace(spelling, decimal=reader.decimal, dates=reader.order, units=sorter.units),
+        facts.loc[rows.columns],
+        (*notes, *columns.questions),
+        tuple(columns.questions),
+        reader.file,
+        spelling,
+        rows.index,
+        local,
+        settled or bool(columns.split_by),
     )
+
+
+def _about_rare_classes(y: pd.Series, task: Task) -> list[str]:
+    if task == "regression" or not len(
+        rare := y.value_counts().loc[lambda n: n < responses.LEAST_IN_CLASS]
+    ):
+        return []
+    return [f"Too rare to learn or judge well, but kept: {inputs.listing(rare.index)}."]
+
+
+def _about_copies(rows: pd.DataFrame, distinct: pd.Series) -> list[str]:
+    """Rows that agree in every column, if some column is too varied for that to be chance."""
+    if not len(rows) / 3 < distinct.max() < len(rows):
+        return []
+    copies = rows[rows[distinct.idxmax()].duplicated(keep=False)].duplicated().sum()
+    note = (
+        f"Rows that repeat an earlier row in every column: {copies}. They are kept, and flatter a "
+        "model if they record the same case twice."
+    )
+    return [note] if copies else []
 
 
 def _check_choice(name: str, value: str | None, *choices: str) -> None:
@@ -217,12 +285,13 @@ def several(names: Names) -> list[Any]:
     return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
 
 
-def _others(reader: Reader, response: str | None, names: Names) -> set[str]:
-    """Columns other than the response, as the table spells them."""
-    found = set(map(reader.find, several(names)))
-    others = [name for name in reader.table if name != response]
-    for name in found - set(others):
-        raise ValueError(f"{name!r} is not one of the other columns: {inputs.listing(others, 40)}.")
+def _found(reader: Reader, names: Names) -> list[str]:
+    """The columns of these names, as the table spells them."""
+    found = list(map(reader.find, several(names)))
+    if absent := [name for name in found if name not in reader.table]:
+        raise ValueError(
+            f"{absent[0]!r} is not one of the columns: {inputs.listing(reader.table, 40)}."
+        )
     return found
 
 
@@ -232,12 +301,19 @@ def _complete(
     """The rows that have a response, and a group and a time if those are used."""
     for role, name in named.items():
         by_marks = role == "response" and name not in coded
-        missing = roles.unknown_responses(rows[name]) if by_marks else rows[name].isna()
-        if drop_missing and missing.any():
+        missing = responses.unknown(rows[name]) if by_marks else rows[name].isna()
+        if missing.any() and not drop_missing:
+            first = rows[name][missing].head(1)
+            cell = "is blank or NA" if first.hasnans else f"has {inputs.listing(first)}"
+            raise ValueError(
+                f"The {role.removesuffix('s')} {name!r} is missing in {missing.sum()} of "
+                f"{len(rows)} rows: row {first.index[0]} {cell}. Fill such cells in, or say "
+                "drop_missing=True to study the other rows, which may not be like them."
+                + (f" If it is a real label, say categories={name!r}." if is_words(first) else "")
+            )
+        if missing.any():
             notes.append(f"Rows without {name!r} are left out: {missing.sum()} of {len(rows)}.")
             rows = layout.only(rows, ~missing.to_numpy())
-        else:
-            roles.check_complete(rows[name], missing, role.replace("groups", "group"))
     if len(rows) < LEAST_ROWS:
         raise ValueError(f"A study needs {LEAST_ROWS} rows or more, and there are {len(rows)}.")
     return rows

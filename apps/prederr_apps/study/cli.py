@@ -4,12 +4,17 @@ import argparse
 import ast
 import io
 import logging
+import os
 import re
 import shlex
 import sys
+import threading
+import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+from prederr_apps.options import at_least
 
 _TABLE_OPTIONS: dict[str, dict[str, Any]] = {
     "positive": {"metavar": "CLASS", "help": "of two classes, the one to look for"},
@@ -24,6 +29,8 @@ _TABLE_OPTIONS: dict[str, dict[str, Any]] = {
     "decimal": {"choices": [".", ","], "metavar": "MARK", "help": "'.' or ',', if it is in doubt"},
     "dates": {"choices": ["day-first", "month-first"], "help": "if it is in doubt"},
     "sheet": {"metavar": "NAME", "help": "the sheet of a workbook"},
+    "encoding": {"metavar": "NAME", "help": "the code page of a file that is not Unicode"},
+    "independent": {"action": "store_true", "help": "adjacent rows are separate cases"},
 }
 _SEVERAL = {"keep", "drop", "categories", "missing"}
 
@@ -33,21 +40,22 @@ def add_commands(commands: Any) -> None:
     about = "choose a model for a table, and write a report on its error"
     parser = commands.add_parser("study", help=about, description=f"{about.capitalize()}.")
     add, several = parser.add_argument, {"action": "extend", "nargs": "+", "default": []}
-    add("table", type=Path, help="a CSV or TSV file, or a workbook")
+    add("table", type=Path, help="a CSV, TSV or Parquet file, or a workbook")
     add("--response", required=True, metavar="COLUMN", help="the column to predict")
     add("--out", type=Path, help="the report (default: NAME-report.html, in this folder)")
+    add("--predict", type=Path, metavar="FILE", help="new rows to write predictions for")
     for name, how in _TABLE_OPTIONS.items():
         add(f"--{name.replace('_', '-')}", **how, **(several if name in _SEVERAL else {}))
     add("--by", metavar="COLUMN", help="show the error in its subgroups", **several)
-    add("--seed", type=_whole, default=0, help="default: 0")
-    add("--jobs", type=_whole, default=0, help="default: one for each core, up to four")
+    add("--unit", help="what the response is measured in, such as dollars")
+    add("--seed", type=at_least(0, int), default=0, help="default: 0")
+    add(
+        "--jobs",
+        type=at_least(0, int),
+        default=0,
+        help="default: up to four for a large table, else one",
+    )
     parser.set_defaults(run=_run)
-
-
-def _whole(text: str) -> int:
-    if not text.isdecimal():
-        raise argparse.ArgumentTypeError(f"must be a whole number from 0 up, not {text}")
-    return int(text)
 
 
 def _as_typed_here(message: str) -> str:
@@ -65,33 +73,63 @@ def _as_typed_here(message: str) -> str:
 
 
 def _run(options: argparse.Namespace) -> int:
-    from joblib import cpu_count
-
-    import prederr as pe
-    from prederr_apps.study.page import check_path
-
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     log, progress = logging.getLogger("prederr.study"), logging.StreamHandler()
     log.addHandler(progress)
     log.setLevel(logging.INFO)
-    out = options.out or Path(f"{options.table.stem}-report.html")
     try:
-        check_path(out)
-        given = {name: getattr(options, name) for name in _TABLE_OPTIONS}
-        data = pe.check_table(options.table, options.response, **given)
-        data = replace(data, notes=tuple(map(_as_typed_here, data.notes)))
-        jobs = options.jobs or min(cpu_count(), 4)
-        found = pe.study(data, by=options.by, rng=options.seed, n_jobs=jobs)
-        print(f"{found}\n")
-        found.save(out)
+        _study(options)
     except (ValueError, OSError) as error:
         print(f"prederr: {_as_typed_here(str(error))}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        print("\nInterrupted. No report was written.", file=sys.stderr)
+        print("\nInterrupted.", file=sys.stderr)
         return 130
     finally:
         log.removeHandler(progress)
-    print(f"Wrote {out}")
     return 0
+
+
+def _study(options: argparse.Namespace) -> None:
+    from joblib import cpu_count, parallel_config
+
+    import prederr as pe
+    from prederr_apps.study import exports, saving
+
+    report = (options.out or Path(f"{options.table.stem}-report.html")).expanduser()
+    sources = [path.expanduser() for path in (options.table, options.predict) if path]
+    saving.check_report(report)
+    held_out, predictions = (
+        report.with_name(f"{report.stem}-{name}.csv") for name in ("held-out", "predictions")
+    )
+    outputs = [report, held_out, predictions][: len(sources) + 1]
+    for path in outputs:
+        saving.check_place(path, sources)
+
+    given = {name: getattr(options, name) for name in _TABLE_OPTIONS}
+    data = pe.check_table(options.table, options.response, **given)
+    data = replace(data, notes=tuple(map(_as_typed_here, data.notes)))
+    if options.predict:  # a fault in the new rows should not wait for the study
+        data._like(data._reader(options.predict), forecast=True)
+    # On a small table, workers take longer to start than they save.
+    jobs = options.jobs or (min(cpu_count(), 4) if data.X.size > 30_000 else 1)
+    with parallel_config("loky", initializer=_end_with, initargs=(os.getpid(),)):
+        found = pe.study(data, by=options.by, unit=options.unit, rng=options.seed, n_jobs=jobs)
+    print(f"{found}\n")
+    found.save(report)
+    saving.write(held_out, exports.held_out(found, options.table, options.sheet))
+    if options.predict:
+        saving.write(predictions, exports.new(found, options.predict))
+    print("Wrote", ", ".join(map(str, outputs)))
+
+
+def _end_with(parent: int) -> None:
+    """Have this worker end when the command does, even if that is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,7 +1,7 @@
-"""Dates, however they are spelt. The order of day and month is never guessed."""
+"""Dates, by an explicit list of formats. The order of day and month is never guessed."""
 
 import re
-from datetime import date
+from calendar import month_abbr
 from typing import Any, Literal
 
 import numpy as np
@@ -11,70 +11,87 @@ from prederr_apps.study.cells import as_text, as_words, cite, matches, spread
 
 Order = Literal["day-first", "month-first"]
 
-_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]{0,6}\.?"
-_DAY, _YEAR, _CLOCK = r"\d\d?(?:st|nd|rd|th)?", r"(?:\d{4}|\d\d)", r"(?:,?[ T]\d\d?:.*)?"
-_IN_FIGURES = rf"(\d\d?)([-/.]) ?(\d\d?)[-/.] ?({_YEAR}){_CLOCK}"
-# 2024-03-01, 1/3/24, 1 March 2024 or Fri, March 1, 2024, perhaps with a time of day.
-DAY = (
-    rf"\d{{4}}[-/.](?:\d\d?|{_MONTH})[-/.]\d\d?{_CLOCK}|{_IN_FIGURES}|(?:[A-Za-z]{{3,9}},? )?"
-    rf"(?:{_DAY}\.?[-/ ]?{_MONTH}[-/ ]?|{_MONTH}[-/ ]{_DAY},?[-/ ]){_YEAR}{_CLOCK}"
+# A cell is a day, then perhaps a time of day with its offset from UTC.
+_PARTS = (
+    r"(?i)^(?P<day>.*?)(?:,?[ T](?P<clock>\d\d?:\d\d[\d:.]*(?: ?[AP]M)?) ?(?:Z|UTC|GMT)?"
+    r"(?P<offset>[-+][\d:]+)?(?: \(.*\))?(?P<rest>.*))?$"
 )
-# Weeks, months and quarters, each with the way to write it as pandas reads it.
-_PERIODS: dict[str, Any] = {
-    r"(\d{4})[-/M](0?[1-9]|1[0-2])": r"\1-\2-01",
-    r"(0?[1-9]|1[0-2])[-/](\d{4})": r"\2-\1-01",
-    rf"({_MONTH})[- ]({_YEAR})": r"1 \1 \2",
-    rf"(\d{{4}})[- ]({_MONTH})": r"1 \2 \1",
-    r"(\d{4})[- ]?Q([1-4])": lambda m: f"{m[1]}-{3 * int(m[2]) - 2}-01",
-    r"(\d{4})-?W(\d\d)": lambda m: str(date.fromisocalendar(int(m[1]), int(m[2]), 1)),
-    r"Q([1-4])[- ](\d{4})": lambda m: f"{m[2]}-{3 * int(m[1]) - 2}-01",
+# These rewrite "Fri, March 1st, 2024" as "Mar 1 2024", so that a few formats are enough.
+_TIDYING: dict[str, Any] = {
+    r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b": "",
+    r"(?i)(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}": r" \1 ",
+    r"Q([1-4])\b": lambda quarter: f" {month_abbr[3 * int(quarter[1]) - 2]} ",
+    r"W(\d\d)$": r" W\1 1",
+    r"(?<=\d)M(?=\d)|[-/., ]+": " ",
 }
-PERIOD = "|".join(_PERIODS)
+_PLAIN = ["%Y %m %d", "%Y %b %d", "%d %b %Y", "%b %d %Y", "%d %b %y", "%b %d %y"]
+_DAY_FIRST, _MONTH_FIRST = ["%d %m %Y", "%d %m %y"], ["%m %d %Y", "%m %d %y"]
+DAYS = _PLAIN + _DAY_FIRST + _MONTH_FIRST
+PERIODS = ["%Y %m", "%m %Y", "%b %Y", "%Y %b", "%b %y", "%G W%V %u"]
 
 
-def look_like(words: pd.Series, pattern: str = f"{DAY}|{PERIOD}") -> bool:
+def _days(written: pd.Index, formats: list[str]) -> pd.DatetimeIndex:
+    """Each cell's day, by the first of the formats that fits it."""
+    places, texts = pd.factorize(written.str.extract(_PARTS)["day"].fillna(""))
+    for pattern, replacement in _TIDYING.items():
+        texts = texts.str.replace(re.compile(pattern), replacement, regex=True)
+    days = np.full(len(texts), np.datetime64("NaT", "us"))
+    for form in formats:
+        unread = np.isnat(days)
+        days[unread] = pd.to_datetime(texts[unread].str.strip(), format=form, errors="coerce")
+    return pd.DatetimeIndex(days[places])
+
+
+def look_like(words: pd.Series, formats: list[str] = DAYS + PERIODS) -> bool:
     sample = words.cat.categories[:200]
-    return 2 * int(matches(sample, pattern).sum()) > len(sample)
+    could_be = sample[matches(sample, r"(?!-?[\d,]*\.?\d*$).*\d\d.*")]  # but no plain number
+    return 2 * len(could_be) > len(sample) and 2 * _days(could_be, formats).notna().sum() > len(
+        sample
+    )
 
 
-def as_dates(words: pd.Series, order: Order | None) -> pd.Series:
-    """A column of text as dates, in UTC if they have a zone."""
+def as_dates(words: pd.Series, order: Order | None) -> tuple[pd.Series, pd.Series]:
+    """A column of text as times in UTC, and as the local clock showed them."""
     written = words.cat.categories
-    if matches(written[:200], DAY).all() and not matches(written[:200], _IN_FIGURES).any():
-        dates = pd.to_datetime(written, format="ISO8601", errors="coerce", utc=True)
-        if not dates.hasnans:
-            return spread(words, dates.tz_localize(None).to_numpy(), np.datetime64("NaT", "s"))
-
-    plain = [_plain(text, order == "day-first") for text in written]
-    dates = pd.to_datetime(plain, format="mixed", errors="coerce", utc=True).tz_localize(None)
-    if dates.hasnans:
+    days = _days(written, _PLAIN + (_DAY_FIRST if order == "day-first" else _MONTH_FIRST) + PERIODS)
+    parts = written.str.extract(_PARTS).fillna({"clock": "0:00"}).fillna("")
+    utc, local = (days + _since_midnight(c) for c in (parts.clock + parts.offset, parts.clock))
+    if (unread := utc.isna() | (parts.rest != "")).any():
         raise ValueError(
             f"Column {words.name!r} should hold dates or numbers, but "
-            f"{cite(words, written[dates.isna()])}. Write dates as 2024-03-31."
+            f"{cite(words, written[unread])}. Write dates as 2024-03-31, a week that is no ISO "
+            "week as its first day, and a time zone as an offset such as +01:00, not by name."
         )
     short = written[~matches(written, r".*\d{4}.*")]
-    if len(short) and dates.year.max() - dates.year.min() > 50:
+    if len(short) and days.year.max() - days.year.min() > 50:
         raise ValueError(
             f"The dates in {words.name!r} could be in either of two centuries: "
             f"{cite(words, short[:1])}. Write the years in full."
         )
-    return spread(words, dates.to_numpy(), np.datetime64("NaT", "s"))
+    return spread(words, utc, np.datetime64("NaT")), spread(words, local, np.datetime64("NaT"))
+
+
+def _since_midnight(clock: pd.Series) -> Any:
+    times = pd.to_datetime("1970-01-01 " + clock, format="mixed", errors="coerce", utc=True)
+    return (times - pd.Timestamp(0, tz="UTC")).to_numpy("timedelta64[us]")
 
 
 def from_numbers(times: pd.Series) -> pd.Series:
-    """Dates for numbers such as 20240331 and 202403, or a spreadsheet's count of days.
+    """Dates for 20240331 and 202403, for Unix times, and for a spreadsheet's count of days.
 
     31032024 becomes text, since its order is still open. Others stay numbers.
     """
     known = times.dropna()
     for form, unit in {"%Y%m%d": 100_00, "%Y%m": 100}.items():
         if known.between(1800 * unit + 1, 2200 * unit).all():
-            digits = times.map(as_text, na_action="ignore")
-            dates = pd.to_datetime(digits, format=form, errors="coerce")
+            dates = pd.to_datetime(times.map(as_text), format=form, errors="coerce")
             if dates.count() == len(known):
                 return dates
     if known.between(1_01_1900, 31_12_2100).all() and (known % 10_000).between(1900, 2100).all():
         return as_words(times.map(_with_strokes, na_action="ignore"))
+    for per_second in (1, 1_000):
+        if (known / per_second).between(5e8, 4e9).all():  # from 1985 to 2096
+            return pd.to_datetime(times * (1_000 // per_second), unit="ms")
     if known.between(15_000, 75_000).all() and re.search("(?i)date|day", str(times.name)):
         return pd.to_datetime(times, unit="D", origin="1899-12-30").dt.round("s")
     return times
@@ -84,50 +101,54 @@ def _with_strokes(number: float) -> str:
     return re.sub(r"(..)(....)$", r"/\1/\2", as_text(number))
 
 
-def _plain(text: str, day_first: bool) -> str | None:
-    """The date with its month in words if it could be taken for the day, or None if it is none."""
-    if found := re.fullmatch(_IN_FIGURES, text):
-        day, month = found.group(1, 3) if day_first else found.group(3, 1)
-        if not 1 <= int(month) <= 12:
-            return None
-        name = "JanFebMarAprMayJunJulAugSepOctNovDec"[3 * int(month) - 3 :][:3]
-        return f"{day} {name} {text[found.start(4) :]}"
-    for pattern, rewritten in _PERIODS.items():
-        if re.fullmatch(pattern, text):
-            return re.sub(f"^{pattern}$", rewritten, text)
-    return text if re.fullmatch(DAY, text) else None
-
-
 def order_of(words: pd.Series) -> Order | None:
     """The order that the dates show, or None if it makes no difference."""
-    found = [m for text in words.cat.categories if (m := re.fullmatch(_IN_FIGURES, text))]
-    if not found:
+    written = words.cat.categories
+    written = written[matches(written, r"\d\d?[-/. ]+\d\d?[-/. ]+\d.*")]
+    if written.empty:
         return None
-    _check_year_is_last(words, found)
-    day_first = [m[0] for m in found if int(m[1]) > 12]
-    month_first = [m[0] for m in found if int(m[3]) > 12]
-    if day_first and month_first:
+    year_first = _days(written, ["%y %m %d"])
+    if not year_first.hasnans and year_first.year.nunique() < year_first.day.nunique():
+        raise ValueError(
+            f"The dates in {words.name!r} may start with the year: {cite(words, written[:1])}. If "
+            "so, write the years in full. If not, say dates='day-first' or dates='month-first'."
+        )
+    by_day, by_month = _days(written, _DAY_FIRST), _days(written, _MONTH_FIRST)
+    day_first = written[by_day.notna() & by_month.isna()]
+    month_first = written[by_month.notna() & by_day.isna()]
+    if len(day_first) and len(month_first):
         raise ValueError(
             f"Column {words.name!r} puts the day first in some dates and the month in others: "
             f"{cite(words, [day_first[0], month_first[0]])}. Write them all as 2024-03-31."
         )
-    if day_first or month_first or found[0][2] == ".":  # no country writes month.day.year
-        return "month-first" if month_first else "day-first"
-    example = next((m[0] for m in found if int(m[1]) != int(m[3])), None)
-    if example is not None:
+    if len(month_first):
+        return "month-first"
+    if len(day_first) or "." in written[0][:3]:  # no country writes month.day.year
+        return "day-first"
+    if len(doubtful := written[by_day.notna() & (by_day != by_month)]):
         raise ValueError(
-            f"The dates in {words.name!r} can be read in two ways: {cite(words, [example])}. Say "
-            "dates='day-first' or dates='month-first'."
+            f"The dates in {words.name!r} can be read in two ways: {cite(words, doubtful[:1])}. "
+            "Say dates='day-first' or dates='month-first'."
         )
     return None
 
 
-def _check_year_is_last(words: pd.Series, found: list[re.Match[str]]) -> None:
-    """Refuse dates such as 24-03-31, if they would lie in fewer years with the year first."""
-    first, month, last = np.array([m.group(1, 3, 4) for m in found], int).T
-    could_be = month.max() <= 12 and last.min() >= 1 and last.max() <= 31
-    if could_be and all(len(m[1]) == 2 for m in found) and len(set(first)) < len(set(last)):
+def check_year_is_given(words: pd.Series) -> None:
+    """Refuse cells such as Jan 05, unless they are plainly months of years, evenly spaced."""
+    written = words.cat.categories
+    months, days = _days(written, ["%b %y"]), _days(written + " 2000", ["%b %d %Y"])
+    if (
+        months.year.nunique() > 1
+        and not days.hasnans
+        and evenness(months) <= max(evenness(days), 0.7)
+    ):
         raise ValueError(
-            f"The dates in {words.name!r} may start with the year: {cite(words, [found[0][0]])}. "
-            "If so, write the years in full. If not, say dates='day-first' or dates='month-first'."
+            f"The dates in {words.name!r} seem to have no year: {cite(words, written[:1])}. Write "
+            "them with the year in full, as 2024-03-31 or 2024-03."
         )
+
+
+def evenness(times: Any) -> float:
+    """The share of the steps between distinct times that are about the usual step."""
+    steps = np.diff(np.unique(times)).astype(float)
+    return float(np.mean(np.isclose(steps, np.median(steps), rtol=0.15)))

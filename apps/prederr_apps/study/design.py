@@ -1,30 +1,23 @@
 """How the model will be judged. It follows from counts alone, so no result can sway it."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
+from typing import Literal
 
 import pandas as pd
 
 from prederr_apps.study.checking import CheckedTable
 
+FOLDS = 5
 MANY_ROWS = 10_000  # from here a fit takes seconds
-
-
-class Method(Enum):
-    NESTED_INTERVAL = auto()
-    CROSS_VALIDATION = auto()
-    TEST_SET = auto()
-    FORECAST = auto()
 
 
 @dataclass(frozen=True)
 class Design:
     """The method, why it was chosen, and its folds. `inner` folds choose among the candidates."""
 
-    method: Method
+    method: Literal["nested interval", "cross-validation", "test set", "forecast"]
     reason: str
     inner: int = 3
-    folds: int = 5
     repeats: int = 1
     test: float = 0.25
 
@@ -44,15 +37,15 @@ def choose(data: CheckedTable) -> Design:
         sizes[f"cases of the {rarer} class"] = (int(data.y.value_counts().iloc[1]), 1_000)
     scarce = [f"{count:,} {what}" for what, (count, ample) in sizes.items() if count < ample]
     if not scarce:
-        return Design(Method.TEST_SET, f"The table has {n:,} rows, enough to spare some", inner)
+        return Design("test set", f"The table has {n:,} rows, enough to spare some", inner)
     reason = f"The table has {' and '.join(scarce)}, too few to spare a test set"
     # With many cases for each predictor the fits hardly differ, and the folds' overlap is harmless.
     cases = n if data.groups is None else 10 * sizes["groups"][0]
     if n >= 5_000 or min(n, cases) >= max(2_000, 20 * data.X.shape[1]):
-        return Design(Method.CROSS_VALIDATION, reason, inner)
-    # Each repeat is 15 runs of the whole choice. They matter most where they are cheapest.
-    repeats = 6 if n <= 1_000 and outputs(data) <= 3 else 3 if n * outputs(data) <= 5_000 else 1
-    return Design(Method.NESTED_INTERVAL, reason, repeats=repeats)
+        return Design("cross-validation", reason, inner)
+    # Each repeat is 15 runs of the whole choice. A second one steadies a small table's interval.
+    repeats = 2 if n * outputs(data) <= 500 and data.X.shape[1] <= 30 else 1
+    return Design("nested interval", reason, repeats=repeats)
 
 
 def _forecast(data: CheckedTable, time: pd.Series) -> Design:
@@ -63,7 +56,7 @@ def _forecast(data: CheckedTable, time: pd.Series) -> Design:
     for inner in range(most, 1, -1):  # the first of the inner + 1 blocks must have enough to fit
         first = data.y[(place >= 0) & (place * (inner + 1) < times - tested)]
         if data.task == "regression" or first.nunique() > 1:
-            return Design(Method.FORECAST, "The rows are in time order", inner, test=tested / times)
+            return Design("forecast", "The rows are in time order", inner, test=tested / times)
     raise ValueError(
         f"In the earliest {len(first):,} rows by {time.name!r}, {data.y.name!r} is always the "
         "same, so nothing can be learnt from them. Start the table nearer to its first change."

@@ -8,90 +8,106 @@ import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter, ScalarFormatter
+from matplotlib.ticker import PercentFormatter
 
 import prederr as pe
 from prederr.plots import COLOURS
+from prederr_apps.study import overview
 from prederr_apps.study.findings import Findings
 
 MOST_POINTS = 1_200
+_STYLE: Any = {
+    "svg.hashsalt": "prederr",
+    "date.converter": "concise",
+    "axes.formatter.useoffset": False,
+}
 
 
-def drawn(found: Findings) -> dict[str, str]:
-    """Each figure that applies, as the address of an image that holds its own data."""
-    wanted = {"calibration": _calibration}
-    if found.data.positive is not None:
-        wanted["thresholds"] = _thresholds
-    if found.data.task == "regression":
-        wanted["misses"] = _misses
-        if found.data.time is not None:
-            wanted["series"] = _series
+def drawn(found: Findings) -> dict[str, tuple[str, str]]:
+    """Each figure as the address of an image that holds its own data, and its caption."""
+    if found.data.task == "classification":
+        first = _ranking if found.data.positive is not None else _classes
+    else:
+        first = _series if found._history else _scatter
+    # A series' predictions are mostly its past, so their calibration says nothing.
+    wanted = {"first": first} if found._history else {"first": first, "calibration": _calibration}
     images = {}
-    with mpl.rc_context({"svg.hashsalt": "prederr", "date.converter": "concise"}):
+    with mpl.rc_context(_STYLE):
         pe.plots.use_style()
         for name, draw in wanted.items():
-            figure, file = Figure(figsize=(6.0, 3.4)), BytesIO()
-            draw(figure.subplots(), found)
+            figure, file = Figure(figsize=(4.8, 2.9)), BytesIO()
+            caption = draw(figure.subplots(), found)
             figure.savefig(file, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Type"]))
-            images[name] = f"data:image/svg+xml;base64,{b64encode(file.getvalue()).decode()}"
+            images[name] = (
+                f"data:image/svg+xml;base64,{b64encode(file.getvalue()).decode()}",
+                caption,
+            )
     return images
 
 
-def _bars(table: pd.DataFrame, middle: str, low: str, high: str) -> Any:
-    return np.nan_to_num(np.abs([table[middle] - table[low], table[high] - table[middle]]))
+def _diagonal(ax: Any, through: float) -> None:
+    ax.axline((through, through), slope=1, ls="--", lw=1, color=COLOURS["truth"])
 
 
-def _calibration(ax: Any, found: Findings) -> None:
-    table, number = found.calibration, found.data.task == "regression"
-    ax.errorbar(
-        table["predicted"], table["observed"], _bars(table, "observed", "low", "high"), fmt="o",
-        color=COLOURS["fit"], elinewidth=1.2,
-    )  # fmt: skip
-    middle = table["predicted"].mean()
-    ax.axline((middle, middle), slope=1, ls="--", lw=1, color=COLOURS["truth"], label="calibrated")
-    ax.set_xlabel("Mean prediction" if number else "Mean probability given")
-    ax.set_ylabel("Mean outcome" if number else "How often it happened")
-    if not number:
-        ax.xaxis.set_major_formatter(PercentFormatter(1))
-        ax.yaxis.set_major_formatter(PercentFormatter(1))
-    ax.legend(loc="upper left")
+def _scatter(ax: Any, found: Findings) -> str:
+    rows = found.predictions.sample(frac=1, random_state=0).head(MOST_POINTS)
+    ax.plot(rows["predicted"], rows["y"], ".", ms=4, alpha=0.45, mew=0, color=COLOURS["fit"])
+    _diagonal(ax, rows["y"].mean())
+    ax.set(xlabel="Predicted", ylabel="Actual")
+    ax.locator_params(nbins=5)
+    return "Each dot is a tested case. A perfect prediction would lie on the dashed line."
 
 
-def _misses(ax: Any, found: Findings) -> None:
-    rows = found.predictions.assign(miss=lambda t: t["y"] - t["predicted"]).sort_values("miss")
-    # Evenly spaced ranks keep the shape of the cloud, and both of its extremes.
-    rows = rows.iloc[np.linspace(0, len(rows) - 1, min(len(rows), MOST_POINTS)).round().astype(int)]
-    ax.plot(rows["predicted"], rows["miss"], ".", ms=4, alpha=0.45, mew=0, color=COLOURS["fit"])
-    ax.axhline(0, ls="--", lw=1, color=COLOURS["truth"])
-    ax.set(xlabel="Prediction", ylabel="Outcome minus prediction")
-
-
-def _thresholds(ax: Any, found: Findings) -> None:
-    table: Any = found.thresholds
-    for rate, label, colour in [("sensitivity", "Sensitivity", "fit"), ("ppv", "PPV", "test")]:
-        ends = table[f"{rate}_low"], table[f"{rate}_high"]
-        ax.fill_between(table.index, *ends, color=COLOURS[colour], alpha=0.15, lw=0)
-        marks = "o-" if rate == "ppv" else "s--"
-        ax.plot(table.index, table[rate], marks, color=COLOURS[colour], label=label)
-    ax.set_xticks(table.index, [f"{100 * cut:g}%" for cut in table["threshold"]])
-    ax.set(xlabel="Flag a row if its probability is at least", ylim=(-0.02, 1.02))
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
-    ax.figure.legend(loc="outside upper center", ncols=2)
-
-
-def _series(ax: Any, found: Findings) -> None:
+def _series(ax: Any, found: Findings) -> str:
     held_out = found._held_out
-    lines = {
-        "outcome": held_out.cases.y,
-        "model": held_out.predicted,
-        "baseline": held_out.baseline,
-    }
-    means = pd.DataFrame(lines).groupby(held_out.cases.time).mean().tail(120)
-    styles = {"outcome": (".-", "truth"), "model": ("-", "test"), "baseline": (":", "training")}
+    lines = {"actual": held_out.cases.y, "model": held_out.predicted, "no model": held_out.baseline}
+    means = pd.DataFrame(lines).groupby(held_out.cases.time).mean().tail(40)
+    styles = {"actual": (".-", "truth"), "model": ("-", "test"), "no model": (":", "training")}
     for name, (marks, colour) in styles.items():
-        ax.plot(means.index, means[name], marks, lw=1.3, color=COLOURS[colour], label=name)
-    if means.index.dtype.kind != "M":
-        ax.xaxis.set_major_formatter(ScalarFormatter(useOffset=False))
-        ax.locator_params(axis="x", integer=True, nbins=6)
-    ax.set(xlabel="Time", ylabel="Outcome")
+        ax.plot(means[name], marks, lw=1.3, color=COLOURS[colour], label=name)
     ax.figure.legend(loc="outside upper center", ncols=3)
+    return (
+        "The latest times of the test, each as the mean of its rows. Following the actual values "
+        "is not enough: a useful model must be closer to them than the dotted line is."
+    )
+
+
+def _ranking(ax: Any, found: Findings) -> str:
+    happened, chance = found._held_out.outcome()
+    share_found = np.append(0, happened[np.argsort(-chance)].cumsum()) / max(happened.sum(), 1)
+    ax.plot(np.linspace(0, 1, len(share_found)), share_found, color=COLOURS["fit"])
+    _diagonal(ax, 0)
+    if (point := overview.operating_point(found)) is not None:
+        ax.plot(point.flagged / len(happened), point.sensitivity, "o", color=COLOURS["test"])
+    ax.set(xlabel="Share of all cases flagged", ylabel="Share found")
+    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    return (
+        "Flagging more cases finds more. The curve is the model, the dot is the rule above, and "
+        "the dashed line is flagging at random."
+    )
+
+
+def _classes(ax: Any, found: Findings) -> str:
+    happened, chance = found._held_out.outcome()
+    colours = [COLOURS["fit"], COLOURS["test"]]
+    ax.hist(
+        [chance[happened], chance[~happened]], range=(0, 1), color=colours, label=["right", "wrong"]
+    )
+    ax.set(xlabel="The chance that the model gave to its pick", ylabel="Cases")
+    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    ax.legend()
+    return "Right and wrong picks among the tested cases, by how confident the model was."
+
+
+def _calibration(ax: Any, found: Findings) -> str:
+    table = found.calibration
+    ax.vlines(table["predicted"], table["low"], table["high"], color=COLOURS["fit"])
+    ax.plot(table["predicted"], table["observed"], "o", color=COLOURS["fit"])
+    _diagonal(ax, table["predicted"].mean())
+    ax.set(xlabel="Mean prediction", ylabel="Mean outcome")
+    ax.locator_params(nbins=5)
+    return (
+        "Held-out rows in groups of similar predictions, with 95% confidence intervals. Where a "
+        "bar lies wholly above the dashed line, the predictions were too low."
+    )

@@ -1,13 +1,13 @@
 """What a study found: the figures and tables that its report shows."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from prederr_apps.study.checking import CheckedTable
+from prederr_apps.study.design import Design
 from prederr_apps.study.diagnostics import HeldOut
-from prederr_apps.study.fitted import Fitted
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -26,15 +26,17 @@ class Findings:
     model: Any
     candidates: pd.Series
     baselines: pd.Series
+    importance: pd.DataFrame
     alone: pd.Series
     predictions: pd.DataFrame
     calibration: pd.DataFrame
     subgroups: dict[str, pd.DataFrame]
-    misses: pd.DataFrame | None
-    classes: pd.DataFrame | None
-    thresholds: pd.DataFrame | None
+    misses: Any
+    classes: Any
+    thresholds: Any
     data: CheckedTable
-    _held_out: HeldOut = field(repr=False)
-    _fitted: Fitted = field(repr=False)
-    _trained_on: int = field(repr=False)
-    _standard: bool = field(repr=False)  # whether the candidates were our own
+    _held_out: HeldOut
+    _design: Design
+    _history: Any
+    _unit: str
+    _seed: int

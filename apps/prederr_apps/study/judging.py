@@ -2,153 +2,118 @@
 
 import logging
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.pipeline import Pipeline
+from sklearn.utils.parallel import Parallel, delayed
 
 import prederr as pe
-from prederr.inputs import Floats
-from prederr_apps.study.candidates import Models
-from prederr_apps.study.checking import CheckedTable
-from prederr_apps.study.design import Design, Method
+from prederr_apps.study import importance
+from prederr_apps.study.candidates import Models, NeverNegative
+from prederr_apps.study.cases import Cases, predict
+from prederr_apps.study.design import FOLDS, Design
 
 log = logging.getLogger("prederr.study")
 
-
-@dataclass(frozen=True, eq=False)
-class Cases:
-    """Rows of the table. `rows` are their positions in it, and `groups` are numbered."""
-
-    rows: Any
-    X: pd.DataFrame
-    y: Any
-    groups: Any
-    time: Any
-
-    @classmethod
-    def of(cls, data: CheckedTable, X: pd.DataFrame) -> "Cases":
-        groups = None if data.groups is None else pd.factorize(data.groups)[0]
-        time = None if data.time is None else data.time.to_numpy()
-        return cls(np.arange(len(X)), X.reset_index(drop=True), data.y.to_numpy(), groups, time)
-
-    def take(self, rows: Any) -> "Cases":
-        rest = (None if v is None else v[rows] for v in (self.y, self.groups, self.time))
-        return Cases(self.rows[rows], self.X.iloc[rows], *rest)
-
-    @property
-    def for_folds(self) -> dict[str, Any]:
-        """A panel's folds go by time alone: the forecast is for the subjects that it has."""
-        return {"groups": self.groups} if self.time is None else {"time": self.time}
-
-    @property
-    def for_intervals(self) -> dict[str, Any]:
-        return {"groups": self.groups, "time": self.time}
+MODEL = "the model"
 
 
-@dataclass(frozen=True, eq=False)
-class Verdict:
-    """What a design found. Predictions are numbers, or a frame with a column for each class."""
+def splits(cases: Cases, design: Design, seed: int) -> list[tuple[Cases, Cases]]:
+    """The rows to choose and fit on, and the rows to judge on: one such pair, or one a fold."""
+    if design.method in ("test set", "forecast"):
+        train, test = pe.split(
+            np.arange(len(cases.y)), cases.y, test=design.test, stratify=False, rng=seed,
+            **cases.for_folds,
+        )  # fmt: skip
+        return [(cases.take(np.sort(train.rows)), cases.take(np.sort(test.rows)))]
+    units = pd.Series(cases.rows if cases.groups is None else cases.groups)
+    stratify = bool(cases.classes) and units.groupby(cases.y).nunique().min() >= FOLDS
+    fold = pe.cross_validate(
+        DummyClassifier() if cases.classes else DummyRegressor(), cases.rows, cases.y, folds=FOLDS,
+        stratify=stratify, groups=cases.groups, loss=cases.loss, rng=seed,
+    ).predictions["fold"].to_numpy()  # fmt: skip
+    return [(cases.take(fold != k), cases.take(fold == k)) for k in np.unique(fold)]
 
-    error: Any
-    tuned: Any
+
+class Verdict(NamedTuple):
+    """What a design found. `predicted` and `rises` are indexed by the held-out rows.
+
+    `predicted` has the model's predictions under MODEL, and each baseline's under its name.
+    """
+
     model: Any
-    training: Cases
-    held_out: Cases
-    predicted: Any
-    by_baseline: dict[str, Any]
+    scores: pd.Series
+    predicted: dict[str, pd.DataFrame]
+    rises: pd.DataFrame
 
 
 @dataclass(frozen=True)
-class Judge:
-    """A design, with the loss, the classes in order if there are any, and the seed."""
+class Procedure:
+    """Prepare the rows, choose among the candidates by cross-validation, and fit the winner."""
 
+    prepare: Any
+    candidates: Models
+    cases: Cases
     design: Design
-    loss: str
-    classes: list[Any]
     seed: int
-    n_jobs: int | None
 
-    def split(self, cases: Cases) -> tuple[Cases, Cases]:
-        """The rows to choose and fit on, and the rows to judge on."""
-        if self.design.method in (Method.NESTED_INTERVAL, Method.CROSS_VALIDATION):
-            return cases, cases
-        parts = pe.split(
-            cases.rows,
-            cases.y,
-            test=self.design.test,
-            stratify=False,
-            rng=self.seed,
-            **cases.for_folds,
-        )
-        return cases.take(parts[0].rows), cases.take(parts[1].rows)
+    def _pipeline(self, prepare: Any, model: Any) -> Pipeline:
+        has_floor = not self.cases.classes and self.cases.y.min() >= 0
+        return (NeverNegative if has_floor else Pipeline)([("prepare", prepare), ("model", model)])
 
-    def run(self, cases: Cases, shared: Any, models: Models, baselines: Models) -> Verdict:
-        training, held_out = self.split(cases)
-        first, *others = models.values()
-        choice = pe.Tuned(
-            Pipeline([("model", first)]), over={"model": [first, *others]},
-            folds=self.design.inner, loss=self.loss, rng=self.seed,
+    def _choice(self, names: list[str]) -> Any:
+        models = [self.candidates[name] for name in names]
+        return pe.Tuned(
+            Pipeline([("model", models[0])]), over={"model": models}, folds=self.design.inner,
+            loss=self.cases.loss, rng=self.seed,
         )  # fmt: skip
-        procedure = Pipeline([("prepare", shared), ("choose", choice if others else first)])
-        log.info("Comparing the candidates on %s rows.", f"{len(training.y):,}")
-        tuned, model = _fit(shared, choice, training)
 
-        log.info("Predicting %s held-out rows.", f"{len(held_out.y):,}")
-        if held_out is training:
-            predicted = self.out_of_fold(procedure, cases, self.n_jobs)
-            simple = {name: self.out_of_fold(rule, cases) for name, rule in baselines.items()}
-        else:
-            predicted = self.predict(model, held_out.X)
-            simple = {
-                name: self.predict(clone(rule).fit(training.X, training.y), held_out.X)
-                for name, rule in baselines.items()
-            }
+    def fit(self, cases: Cases, names: list[str]) -> tuple[Pipeline, pd.Series]:
+        """The best of these candidates, fitted to the cases, and the errors that chose it."""
+        prepare = clone(self.prepare)
+        X = prepare.fit_transform(cases.X, cases.y)
+        tuned = self._choice(names).fit(X, cases.y, **cases.for_folds)
+        scores = pd.Series(tuned.curve_.table["estimate"].to_numpy(), names)
+        return self._pipeline(prepare, tuned.model_["model"]), scores
 
-        error: Any
-        if self.design.method is Method.NESTED_INTERVAL:
-            log.info("Repeating the whole choice on other folds, for the interval.")
-            error = pe.cv_interval(
-                procedure, cases.X, cases.y, folds=self.design.folds, repeats=self.design.repeats,
-                groups=cases.groups, loss=self.loss, rng=self.seed, n_jobs=self.n_jobs,
-            )  # fmt: skip
-        else:
-            error = pe.evaluate(held_out.y, predicted, loss=self.loss, **held_out.for_intervals)
-        if self.design.method is Method.FORECAST:  # a forecast should know the latest rows
-            winner = clone(choice).set_params(over={"model": [tuned.params_["model"]]})
-            _, model = _fit(shared, winner, cases)
-        return Verdict(error, tuned, model, training, held_out, predicted, simple)
+    def _trial(self, train: Cases, test: Cases, baselines: Models) -> Verdict:
+        model, scores = self.fit(train, list(self.candidates))
+        fits = {name: clone(rule).fit(train.X, train.y) for name, rule in baselines.items()}
+        predicted = {
+            name: predict(fit, test.X, test.classes) for name, fit in {MODEL: model, **fits}.items()
+        }
+        return Verdict(model, scores, predicted, importance.rises(model, test, self.seed))
 
-    def predict(self, fitted: Any, X: pd.DataFrame) -> Any:
-        if not self.classes:
-            return np.ravel(fitted.predict(X))
-        chances = pd.DataFrame(fitted.predict_proba(X), columns=fitted.classes_)
-        return chances.reindex(columns=self.classes, fill_value=0.0)
-
-    def out_of_fold(self, model: Any, cases: Cases, n_jobs: int | None = None) -> Any:
-        units = pd.Series(cases.rows if cases.groups is None else cases.groups)
-        in_every_fold = (
-            bool(self.classes) and units.groupby(cases.y).nunique().min() >= self.design.folds
+    def judge(
+        self, pairs: list[tuple[Cases, Cases]], baselines: Models, n_jobs: int | None
+    ) -> Verdict:
+        """Run on each pair of training and test rows, and deliver a model."""
+        log.info("Choosing a model, and predicting held-out rows.")
+        trials = Parallel(n_jobs if len(pairs) > 1 else 1)(
+            delayed(self._trial)(train, test, baselines) for train, test in pairs
         )
-        found = pe.cross_validate(
-            model, cases.X, cases.y, folds=self.design.folds, stratify=in_every_fold,
-            groups=cases.groups, loss=self.loss, rng=self.seed, n_jobs=n_jobs,
-        ).predictions.sort_values("row", ignore_index=True)  # fmt: skip
-        if not self.classes:
-            return found["predicted"].to_numpy()
-        return found[[f"p_{label}" for label in self.classes]].set_axis(self.classes, axis=1)
+        model, scores, predicted, _ = trials[0]
+        if len(trials) > 1:
+            model, scores = self.fit(self.cases, list(self.candidates))
+        elif self.design.method == "forecast":  # which should know the latest rows
+            model, _ = self.fit(self.cases, [scores.idxmin()])
+        predicted = {
+            name: pd.concat(trial.predicted[name] for trial in trials).sort_index()
+            for name in predicted
+        }
+        return Verdict(model, scores, predicted, pd.concat(t.rises for t in trials).sort_index())
 
-
-def _fit(shared: Any, choice: Any, cases: Cases) -> tuple[Any, Pipeline]:
-    """The choice made on these rows, and the chosen model with the step that comes before it."""
-    prepare = clone(shared)
-    tuned = clone(choice).fit(prepare.fit_transform(cases.X), cases.y, **cases.for_folds)
-    return tuned, Pipeline([("prepare", prepare), ("model", tuned.model_["model"])])
-
-
-def outcomes(y: Any, classes: list[Any]) -> Floats:
-    """The response as a column of numbers, or as a column of 0 and 1 for each class."""
-    values = np.asarray(y)[:, None]
-    return (values == np.array(classes, values.dtype) if classes else values).astype(float)
+    def nested_interval(self, n_jobs: int | None) -> Any:
+        log.info("Repeating the whole choice on other folds, for the interval.")
+        cases, (first, *others) = self.cases, self.candidates.values()
+        whole = self._pipeline(
+            self.prepare, self._choice(list(self.candidates)) if others else first
+        )
+        return pe.cv_interval(
+            whole, cases.X, cases.y, folds=FOLDS, repeats=self.design.repeats, groups=cases.groups,
+            loss=cases.loss, rng=self.seed, n_jobs=n_jobs,
+        )  # fmt: skip

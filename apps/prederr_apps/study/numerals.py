@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
@@ -9,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from prederr import inputs
 from prederr_apps.study.cells import FEW, SHEET_ERRORS, UNKNOWN, cite, matches, spread
 
 # A number as people type it, such as 1,234.5 or 3,5 or $12 or (40) or 7% or 41.6 mm.
@@ -23,6 +23,9 @@ _DIGITS = {
     ".": re.compile(r"(\d*|[1-9]\d{0,2}([,'’ ]\d{2,3})*[,'’ ]\d{3})(\.\d+)?").fullmatch,
     ",": re.compile(r"(\d*|[1-9]\d{0,2}([.'’ ]\d{3})+)(,\d+)?").fullmatch,
 }
+_DURATION = re.compile(r"\d+:[0-5]\d:[0-5]\d(\.\d+)?").fullmatch
+
+Decimal = Callable[[pd.Series, list[str]], str]
 
 
 class Numeral(NamedTuple):
@@ -74,18 +77,18 @@ def plain_decimals(cells: pd.Series) -> pd.Series | None:
     return values if blank and "_" not in "".join(top) else None
 
 
-def as_numbers(
-    words: pd.Series, decimal: Callable[[pd.Series, str], str], *, surely: bool
-) -> Numbers | None:
+def as_numbers(words: pd.Series, decimal: Decimal, *, surely: bool) -> Numbers | None:
     """The numbers in a column of text, or None if it holds categories. Refuses a mixture.
 
-    `decimal` gives the decimal mark for a cell such as 1.234, which allows both. With `surely`,
+    `decimal` gives the decimal mark for cells such as 1.234, which allow both. With `surely`,
     the column is known to hold numbers.
     """
     written = words.cat.categories.to_numpy(object)
     sample = written[:: len(written) // 2_000 + 1]
     if not surely and matches(sample, r"0\d+").any() and not matches(sample, r".*[.,].*").any():
         return None  # codes, such as 01 and 02
+    if len(written) and all(map(_DURATION, written)):
+        return Numbers(spread(words, pd.to_timedelta(written).total_seconds()), "seconds")
     with suppress(ValueError):  # most columns are plain, and need no closer look
         values = written.astype(float)
         in_doubt = all(_DIGITS[","](text.lstrip("+-")) for text in written)
@@ -98,10 +101,7 @@ def as_numbers(
     numerals = {text: parts for text, parts in found.items() if parts}
     if not surely and not _are_numbers(words, numerals, [t for t in found if t not in numerals]):
         return None
-    rows = words.value_counts(sort=False).to_dict()
-    units: dict[str, int] = {}
-    for text, parts in numerals.items():
-        units[parts.unit.strip()] = units.get(parts.unit.strip(), 0) + rows[text]
+    units = Counter(parts.unit.strip() for parts in numerals.values())
     unit = max(units, key=units.__getitem__, default="")
     if odd := [text for text, parts in found.items() if not parts or parts.unit.strip() != unit]:
         raise ValueError(
@@ -134,9 +134,7 @@ def _are_numbers(words: pd.Series, numerals: dict[str, Numeral], others: list[st
     return share >= 0.9 and rows[others].max() <= max(2, len(words) / 100)
 
 
-def _mark(
-    words: pd.Series, numerals: dict[str, Numeral], decimal: Callable[[pd.Series, str], str]
-) -> str:
+def _mark(words: pd.Series, numerals: dict[str, Numeral], decimal: Decimal) -> str:
     """The column's decimal mark."""
     proof = {parts.marks: text for text, parts in numerals.items() if len(parts.marks) == 1}
     if len(proof) > 1:
@@ -146,8 +144,8 @@ def _mark(
         )
     if proof:
         return next(iter(proof))
-    doubtful = (text for text, parts in numerals.items() if parts.value(".") != parts.value(","))
-    return "." if (example := next(doubtful, None)) is None else decimal(words, example)
+    doubtful = [text for text, parts in numerals.items() if parts.value(".") != parts.value(",")]
+    return decimal(words, doubtful) if doubtful else "."
 
 
 def marks_in_use(table: pd.DataFrame) -> set[str]:
@@ -155,11 +153,3 @@ def marks_in_use(table: pd.DataFrame) -> set[str]:
     cells = {cell for cell in table.head(500).to_numpy(object).flat if isinstance(cell, str)}
     found = (numeral(cell.strip()) for cell in cells)
     return {parts.marks for parts in found if parts and len(parts.marks) == 1}
-
-
-def check_finite(column: pd.Series) -> None:
-    if np.isinf(column.to_numpy()).any():
-        raise ValueError(
-            f"Column {inputs.listing([column.name])} is infinite: "
-            f"{cite(column, [np.inf, -np.inf])}. Correct that, or say missing='inf'."
-        )

@@ -1,43 +1,46 @@
-"""A study as HTML. The templates escape everything, so a table's names and values stay text."""
+"""A study as text and as HTML. The templates escape everything, so a table's cells stay text."""
 
+import textwrap
 from importlib.metadata import version
-from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from prederr_apps.study import wording
+from prederr_apps.study import diagnostics, method, overview, wording
 from prederr_apps.study.findings import Findings
 
 _templates = Environment(
     loader=PackageLoader("prederr_apps.study"), autoescape=True, undefined=StrictUndefined,
     trim_blocks=True, lstrip_blocks=True,
 )  # fmt: skip
-_templates.filters |= {"number": wording.number, "percent": wording.percent, "plain": wording.plain}
-_templates.filters["count"] = lambda n: f"{int(n):,}"
+_templates.globals |= {
+    "overview": overview, "method": method, "number": wording.number, "percent": wording.percent,
+    "span": wording.span, "plain": wording.plain, "count": "{:,.0f}".format,
+    "least_in_subgroup": diagnostics.LEAST_IN_SUBGROUP,
+}  # fmt: skip
+
+
+def _paragraphs(found: Findings) -> dict[str, str]:
+    notes = {"Notes": " ".join(found.data.notes)} if found.data.notes else {}
+    return overview.paragraphs(found) | method.paragraphs(found) | notes
+
+
+def as_plain_text(found: Findings) -> str:
+    paragraphs = [
+        textwrap.fill(f"{heading}. {text}", 88, break_on_hyphens=False)
+        for heading, text in _paragraphs(found).items()
+    ]
+    return "\n\n".join([overview.title(found), *paragraphs])
 
 
 def summary(found: Findings) -> str:
-    return _templates.get_template("summary.html").render(found=found, wording=wording)
-
-
-def report(found: Findings) -> str:
-    from prederr_apps.study import figures
-
-    return _templates.get_template("report.html").render(
-        found=found,
-        wording=wording,
-        figures=figures.drawn(found),
-        most_points=figures.MOST_POINTS,
-        standard=found._standard,
-        history=found._fitted.history,
-        seed=found._fitted.judge.seed,
-        version=version("prederr"),
+    return _templates.get_template("summary.html").render(
+        found=found, paragraphs=_paragraphs(found)
     )
 
 
-def check_path(path: Path) -> None:
-    """Refuse a place where a report cannot go, or where it could replace the data."""
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise ValueError(f"The report is a web page, so its name must end in .html: {path}")
-    if not path.parent.is_dir():
-        raise ValueError(f"There is no folder {path.parent} to put the report in.")
+def report(found: Findings) -> str:
+    from prederr_apps.study import figures  # matplotlib is slow to load
+
+    return _templates.get_template("report.html").render(
+        found=found, data=found.data, figures=figures.drawn(found), version=version("prederr")
+    )

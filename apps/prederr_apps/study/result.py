@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from prederr_apps.study import page, wording
+from prederr_apps.study import page, saving
+from prederr_apps.study.cases import predict
 from prederr_apps.study.findings import Findings
+from prederr_apps.study.forecasting import forecast
 from prederr_apps.study.reading import Source
 
 
@@ -29,13 +31,17 @@ class Study(Findings):
         The name of the chosen candidate, and its fit.
     candidates, baselines
         The errors that the choice was made by, and each simple rule's held-out error.
+    importance
+        Permutation importance. For each predictor, the rise in held-out loss when its column is
+        shuffled: an `estimate`, with its 95% interval from `low` to `high`. Largest first.
     alone
-        Each predictor's skill by itself.
+        Each predictor's skill by itself, which can reveal leakage. Only the 100 most important
+        are tried.
     predictions
         The held-out rows: `y`, and `predicted` or a column such as `p_Yes` for each class.
     calibration, subgroups, misses, classes, thresholds
-        The report's other tables. `subgroups` has one for each column shown. `misses` is for a
-        number, the last two are for classes, and those that do not apply are None.
+        The report's other tables. `subgroups` has one for each column shown. `misses`, the sizes
+        of the errors, is for a number, and the last two are for classes. The others are None.
     data
         The table that was studied.
     """
@@ -46,7 +52,7 @@ class Study(Findings):
         For a forecast the rows need their time, and their subject in a panel. Each is predicted
         from the outcomes before it: the table's, any that `new` holds, and else earlier forecasts.
         """
-        found = self._fitted.predict(new)
+        found = self._predict(new)
         best = found.iloc[:, 0] if self.data.task == "regression" else found.idxmax(axis=1)
         return best.rename(self.data.y.name)
 
@@ -54,16 +60,21 @@ class Study(Findings):
         """The probabilities for new rows, with a column for each class."""
         if self.data.task == "regression":
             raise ValueError("This study predicts a number, so it has no probabilities.")
-        return self._fitted.predict(new)
+        return self._predict(new)
+
+    def _predict(self, new: Source) -> pd.DataFrame:
+        if self._history:
+            return forecast(self.model, self.data, self._history, new)
+        return predict(self.model, self.data.predictors(new), self.data._classes)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the report, as one HTML file that needs nothing else."""
         path = Path(path).expanduser()
-        page.check_path(path)
-        path.write_text(page.report(self), encoding="utf-8")
+        saving.check_report(path)
+        saving.write(path, page.report(self))
 
     def __repr__(self) -> str:
-        return wording.as_plain_text(self)
+        return page.as_plain_text(self)
 
     def _repr_html_(self) -> str:
         return page.summary(self)

@@ -1,5 +1,6 @@
 """A whole study, from a checked table to a model and its error."""
 
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -9,13 +10,13 @@ from threadpoolctl import threadpool_limits
 
 import prederr as pe
 from prederr import inputs
-from prederr_apps.study import candidates, design, diagnostics
+from prederr_apps.study import adjacency, candidates, design, importance, judging
+from prederr_apps.study.cases import Cases
 from prederr_apps.study.cells import as_text
 from prederr_apps.study.checking import CheckedTable, Names, several
 from prederr_apps.study.diagnostics import HeldOut
-from prederr_apps.study.fitted import Fitted, with_history
-from prederr_apps.study.history import History
-from prederr_apps.study.judging import Cases, Judge, Verdict, log, outcomes
+from prederr_apps.study.history import History, occasions
+from prederr_apps.study.preparing import outcomes
 from prederr_apps.study.result import Study
 
 
@@ -24,6 +25,7 @@ def study(
     models: Any = None,
     *,
     by: Names = (),
+    unit: str | None = None,
     rng: int | np.random.Generator | None = 0,
     n_jobs: int | None = None,
 ) -> Study:
@@ -33,6 +35,7 @@ def study(
     2. Choose among the candidates by cross-validation, under squared loss or the Brier score.
     3. Judge that whole procedure on rows that took no part in it.
     4. Compare it with the best rule that uses no predictor, on the same rows.
+    5. Shuffle each predictor in those rows, to see how much the model leans on it.
 
     Parameters
     ----------
@@ -41,9 +44,11 @@ def study(
     models
         Your own candidates: a scikit-learn estimator, a list of them, or a dict by name. By
         default they are the baselines, linear models and boosted trees. A model that cannot take
-        the table's text or gaps gets them coded and filled in first.
+        the table's text or missing values gets them encoded and imputed first.
     by
-        The predictors whose subgroups the report shows. By default, some of the strongest.
+        The predictors whose subgroups the report shows. By default, the three most important.
+    unit
+        What the response is measured in, such as "dollars", if its cells do not say.
     rng
         A seed or a Generator, for the splits and for models without a seed of their own.
     n_jobs
@@ -64,97 +69,89 @@ def study(
     if absent := [name for name in shown if name not in data.X]:
         raise ValueError(f"by={absent[0]!r} is no predictor: {inputs.listing(data.X, 40)}.")
     seed = int(rng if isinstance(rng, Integral) else np.random.default_rng(rng).integers(2**31))
-    classes = [] if data.task == "regression" else sorted(data.y.unique().tolist())
-    large = len(data.y) >= design.MANY_ROWS
-    loss = "brier" if classes else "squared"
-    judge = Judge(
-        design.choose(data), loss, classes, seed, 1 if large and models is None else n_jobs
-    )
-
-    cases, history, rules = _cases(data, judge)
+    plan, large = design.choose(data), len(data.y) >= design.MANY_ROWS
+    cases, history, rules = _cases(data, plan, seed)
     baselines = candidates.baselines(data, rules)
     if models is None:
-        shared, named = candidates.standard(data, judge.design, rules)
+        prepare, named = candidates.standard(data, plan, rules)
     else:
-        shared, named = candidates.own(data, models, rules)
+        prepare, named = candidates.own(data, models, rules)
+    if not data._independent:
+        adjacency.check(data)
+
+    procedure = judging.Procedure(prepare, named, cases, plan, seed)
+    pairs = judging.splits(cases, plan, seed)
     # Boosting's own threads pay on a large table, and only get in each other's way on a small one.
-    with threadpool_limits(None if large else 1, "openmp"):
-        verdict = judge.run(cases, shared, named, baselines)
-    log.info("Trying each predictor alone, and looking at the misses.")
-    known = [column for columns in rules.values() for column in columns]
-    alone = diagnostics.alone(verdict.training, list(data.X), known, judge)
-    fitted = Fitted(verdict.model, data, judge, history)
-    return _gather(
-        verdict, fitted, list(named), alone, shown or _strongest(data, alone), models is None
-    )
+    with threadpool_limits(None if large else 1):
+        verdict = procedure.judge(pairs, baselines, 1 if large and models is None else n_jobs)
+        nested = procedure.nested_interval(n_jobs) if plan.method == "nested interval" else None
 
-
-def _cases(data: CheckedTable, judge: Judge) -> tuple[Cases, History | None, candidates.Rules]:
-    """The rows to study. A forecast's have their history, so those of the first time go."""
-    cases = Cases.of(data, data.X)
-    if data.time is None:
-        return cases, None, {}
-    later = np.flatnonzero(cases.time > cases.time.min())
-    until = judge.split(cases.take(later))[0].time.max()
-    history = History.of(outcomes(data.y, judge.classes), data.time, data.groups, until)
-    X, rules = with_history(data.X, history, data.time, data.groups)
-    return Cases.of(data, X).take(later), history, rules
-
-
-def _strongest(data: CheckedTable, alone: pd.Series) -> list[str]:
-    """Columns to show subgroups of. They are picked by strength, never by the errors in them."""
-    categories = [name for name in alone.index if data.X[name].dtype == object][:2]
-    return [*categories, *(name for name in alone.index if name not in categories)][:3]
-
-
-def _gather(
-    verdict: Verdict,
-    fitted: Fitted,
-    names: list[str],
-    alone: pd.Series,
-    shown: list[str],
-    standard: bool,
-) -> Study:
-    data, loss, classes = fitted.data, fitted.judge.loss, fitted.judge.classes
-    cases, predicted, error = verdict.held_out, verdict.predicted, verdict.error
+    classes, loss = cases.classes, cases.loss
+    training, test = pairs[0] if len(pairs) == 1 else (cases, cases)
+    predicted = {
+        name: frame.reset_index(drop=True) if classes else frame["predicted"].to_numpy()
+        for name, frame in verdict.predicted.items()
+    }
+    errors = {name: test.evaluate(test.y, p, loss) for name, p in predicted.items()}
+    error = nested or errors[judging.MODEL]
     # The sceptic picks a baseline after seeing the test, so to beat it is to beat them all.
-    baselines = pd.Series(
-        {
-            name: pe.evaluate(cases.y, p, loss=loss).estimate
-            for name, p in verdict.by_baseline.items()
-        }
-    )
-    baseline, least = str(baselines.idxmin()), float(baselines.min())
-    held_out = HeldOut(
-        cases, predicted, verdict.by_baseline[baseline], loss, classes, data.positive
-    )
-    scores = pd.Series(verdict.tuned.curve_.table["estimate"].to_numpy(), names)
-    columns = predicted.add_prefix("p_") if classes else pd.DataFrame({"predicted": predicted})
+    by_rule = pd.Series({name: errors[name].estimate for name in baselines})
+    held_out = HeldOut(test, predicted[judging.MODEL], predicted[by_rule.idxmin()], data.positive)
+    ranking = importance.table(verdict.rises, test)
+    predictions = verdict.predicted[judging.MODEL].add_prefix("p_" if classes else "")
+    predictions.insert(0, "y", test.y)
     return Study(
         loss=loss,
         estimate=error.estimate,
         low=error.low,
         high=error.high,
-        baseline=baseline,
-        baseline_error=least,
-        skill=1 - error.estimate / least if least else np.nan,
+        baseline=by_rule.idxmin(),
+        baseline_error=by_rule.min(),
+        skill=1 - error.estimate / by_rule.min() if by_rule.min() else np.nan,
         versus=pe.difference(
-            cases.y, predicted, held_out.baseline, loss=loss, **cases.for_intervals
+            test.y,
+            held_out.predicted,
+            held_out.baseline,
+            loss=loss,
+            groups=test.groups,
+            time=test.time,
         ),
-        winner=str(scores.idxmin()),
+        winner=verdict.scores.idxmin(),
         model=verdict.model,
-        candidates=scores,
-        baselines=baselines,
-        alone=alone,
-        predictions=pd.DataFrame({"y": cases.y, **columns}).set_axis(data.y.index[cases.rows]),
+        candidates=verdict.scores,
+        baselines=by_rule,
+        importance=ranking,
+        alone=importance.alone(training, ranking.index[:100], plan.inner, seed),
+        predictions=predictions.set_axis(data.y.index[test.rows]),
         calibration=held_out.calibration(),
-        subgroups={name: held_out.subgroups(cases.X[name]) for name in shown},
-        misses=None if classes else held_out.misses(),
+        subgroups={name: held_out.subgroups(name) for name in shown or ranking.index[:3]},
+        misses=None if classes else held_out.error_sizes(),
         classes=held_out.by_class() if classes else None,
         thresholds=held_out.thresholds() if classes else None,
         data=data,
         _held_out=held_out,
-        _fitted=fitted,
-        _standard=standard,
-        _trained_on=len(verdict.training.y),
+        _design=plan,
+        _history=history,
+        _unit=unit or data._spelling.units.get(str(data.y.name), ""),
+        _seed=seed,
     )
+
+
+def _cases(
+    data: CheckedTable, plan: design.Design, seed: int
+) -> tuple[Cases, History | None, candidates.Rules]:
+    """The rows to study. A forecast's have their history, so those of the first time go."""
+    groups = None if data.groups is None else pd.factorize(data.groups)[0]
+    X = data.X.reset_index(
+        drop=True
+    ).copy()  # a copy holds its numbers in one block, which is faster
+    cases = Cases(X, data.y.to_numpy(), groups, None, data._classes)
+    if data.time is None:
+        return cases, None, {}
+    cases = replace(cases, time=data.time.to_numpy())
+    later, when = cases.time > cases.time.min(), occasions(data.time, data._local, data.groups)
+    ((training, _),) = judging.splits(cases.take(later), plan, seed)
+    dated = data.time.dtype.kind == "M"
+    history = History.of(outcomes(data.y, cases.classes), when, dated, training.rows)
+    X, rules = history.added_to(X, when)
+    return replace(cases, X=X).take(later), history, rules

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from prederr_apps.study import dates
 from prederr_apps.study.cells import is_whole, is_words
-from prederr_apps.study.roles import LEAST_GROUPS, MOST_CLASSES
 
 Codes = NDArray[np.intp]
+
+LEAST_GROUPS, MANY_LABELS = 10, 30
 
 _NAMES_A_TIME = r"(.* )?(t|time|date|period|year|yr|quarter|month|week|day|hour)s?( .*)?"
 _NAMES_AN_OCCASION = rf"{_NAMES_A_TIME}|(.* )?(age|wave|visit|trial|round|season)s?( .*)?"
@@ -27,10 +28,10 @@ def _is_named(column: pd.Series, pattern: str) -> bool:
 def about_order(column: pd.Series, distinct: int) -> str | None:
     """A question, if the column seems to hold months, or the times of a series."""
     if is_words(column):
-        ordered = dates.look_like(column, dates.PERIOD) and distinct > MOST_CLASSES
+        ordered = distinct > MANY_LABELS and dates.look_like(column, dates.PERIODS)
     else:
         ordered = distinct == len(column) and _is_named(column, _NAMES_A_TIME)
-        ordered = ordered and _evenly_spaced(np.sort(column.to_numpy(float)))
+        ordered = ordered and dates.evenness(column) > 0.7
     if not ordered:
         return None
     return (
@@ -48,11 +49,6 @@ def about_an_index(levels: dict[str, pd.Index]) -> list[str]:
         for name, level in levels.items()
         if isinstance(level, pd.DatetimeIndex | pd.PeriodIndex)
     ]
-
-
-def _evenly_spaced(times: NDArray[np.float64]) -> bool:
-    steps = np.diff(times)
-    return bool(np.mean(np.isclose(steps, np.median(steps), rtol=0.15)) > 0.7)
 
 
 def about_series(
@@ -86,22 +82,19 @@ def about_subjects(
         if _is_named(column, _NAMES_AN_OCCASION):
             continue
         codes = pd.factorize(column)[0]
-        together = np.count_nonzero(np.diff(codes)) + 1 == k
-        sizes = np.bincount(codes)
+        together, sizes = in_runs(column), np.bincount(codes)
         numbered = not is_words(column) and column.min() == 1 and column.max() == k
         numbered = numbered and (together or sizes.max() <= 2 * np.median(sizes))
         others = {other: counts[other] for other in columns if other != name}
         partners = (columns[other] for other, m in others.items() if n <= k * m <= 3 * n)
         traits = (columns[other] for other, m in others.items() if 1 < m < k)
-        same_size = together and np.bincount(sizes).max() > 0.8 * k
         if (
             (together and numbered)
-            or same_size
             or any(_crossed(codes, pd.factorize(other)[0]) for other in partners)
             or ((together or numbered) and any(_fixed_within(codes, other) for other in traits))
         ):
             likely.append((together, k, name))
-        elif together or (is_words(column) and k > MOST_CLASSES):
+        elif together or (is_words(column) and k > MANY_LABELS):
             notes.append(
                 f"{name!r} has {k} values that repeat. If they are subjects, and you will predict "
                 f"for new ones, say groups={name!r}."
@@ -113,6 +106,11 @@ def about_subjects(
         f"Does {name!r} stand for {k} subjects, each with several rows? To predict for new "
         f"subjects, say groups={name!r}. If it is a predictor like any other, say keep={name!r}."
     ), notes
+
+
+def in_runs(column: pd.Series) -> bool:
+    """Whether the rows that share a value are always adjacent."""
+    return bool((np.diff(pd.factorize(column)[0]) >= 0).all())
 
 
 def _could_be_codes(column: pd.Series) -> bool:
