@@ -66,8 +66,7 @@ sphinx:
     nb_merge_streams: true
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
-    bibtex_reference_style: book  # author and year; see tools/book/references.py
-    bibtex_default_style: book
+    bibtex_default_style: book  # labelled by author and year; see tools/book/references.py
     autodoc_member_order: bysource
     autodoc_typehints: none
     napoleon_google_docstring: false
@@ -79,7 +78,9 @@ sphinx:
     latex_table_style: [booktabs]
     latex_use_xindy: false
     latex_domain_indices: false
+    latex_additional_files: [tools/book/preamble.tex]
     latex_elements:
+      preamble: \input{preamble.tex}
       papersize: a4paper
       pointsize: 11pt
       extraclassoptions: oneside,openany

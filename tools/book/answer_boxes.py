@@ -11,12 +11,14 @@ from prederr.course.questions.key import answer_key
 from prederr.course.replies import inline_html
 from prederr.course.sets import load_checks
 
+from .doctrees import cell_parts, html
+
 CHECK = re.compile(r"""check\(["']([^"']+)["']\)""")
 BLANK = re.compile(r"(\w+) = \.\.\.")
 
 
-def html(source: str) -> nodes.raw:
-    return nodes.raw(text=f'<div class="book-answers">{source}</div>', format="html")
+def answers(source: str) -> nodes.raw:
+    return html(f'<div class="book-answers">{source}</div>')
 
 
 def add_boxes(app: Sphinx, doctree: nodes.document) -> None:
@@ -34,9 +36,7 @@ def add_boxes(app: Sphinx, doctree: nodes.document) -> None:
         placed.update(names)
         return "".join(form(name, keys[name], inline_html, label=f"`{name}`") for name in names)
 
-    for cell in list(doctree.findall(nodes.container)):
-        if cell.get("nb_element") != "cell_code":
-            continue
+    for cell in cell_parts(doctree):
         code = next(cell.findall(nodes.literal_block)).astext().strip()
         if code == "check()":  # the notebook's last section, which adds up its marks
             cell.parent.parent.remove(cell.parent)
@@ -46,12 +46,12 @@ def add_boxes(app: Sphinx, doctree: nodes.document) -> None:
             rest = ", ".join(f"`{name}`" for name in names if name not in keys)
             note = inline_html(f"In the notebook, `{code}` marks {rest}.")
             left = boxes(names) + (f'<p class="book-in-notebook">{note}</p>' if rest else "")
-            cell.parent.replace(cell, [html(left)] if left else [])
+            cell.parent.replace(cell, [answers(left)] if left else [])
             continue
         lines = [line for line in code.splitlines() if line and line != "# Your code here"]
         blanks = [blank[1] for line in lines if (blank := BLANK.match(line)) and blank[1] in keys]
         if forms := boxes(blanks):
-            cell.parent.insert(cell.parent.index(cell) + 1, html(forms))
+            cell.parent.insert(cell.parent.index(cell) + 1, answers(forms))
             if len(blanks) == len(lines) and "#" not in "".join(lines):
                 cell["classes"].append("book-answered-below")  # hidden on the site, but printed
 

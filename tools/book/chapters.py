@@ -11,11 +11,11 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
-from sphinx.environment import BuildEnvironment
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util import logging
 
 from .contents import number_of
+from .doctrees import rewrite
 
 logger = logging.getLogger(__name__)
 
@@ -28,13 +28,11 @@ TITLE = re.compile(r"(?:^|\")# ([^\n\\\"]+)", re.MULTILINE)
 
 def leave_out(app: Sphinx, config: Config) -> None:
     """Keep the pages that are not listed out of the build, and note their titles and labels."""
-    root, listed = (
-        Path(app.srcdir),
-        {str(Path(name).with_suffix("")) for name in config.external_site_map},
-    )
+    root = Path(app.srcdir)
+    listed = {Path(name).with_suffix("") for name in config.external_site_map}
     for file in sorted(file for pattern in PAGES for file in root.glob(pattern)):
         page = file.relative_to(root).with_suffix("")
-        if str(page) not in listed:
+        if page not in listed:
             logger.info("%s is not in _toc.yml, so it is left out", page)
             config.exclude_patterns.append(file.relative_to(root).as_posix())
             text = file.read_text(encoding="utf-8")
@@ -44,15 +42,14 @@ def leave_out(app: Sphinx, config: Config) -> None:
             )
 
 
-def unpublish(app: Sphinx, env: BuildEnvironment) -> None:
+def unpublish(app: Sphinx) -> None:
     """Sphinx leaves an earlier build's page in place, and it may be a page of solutions."""
     for page in app.config.book_left_out:
         Path(app.outdir, f"{page}.html").unlink(missing_ok=True)
 
 
 def fill(link: nodes.Element, words: str) -> None:
-    for text in list(link.findall(nodes.Text)):
-        text.parent.replace(text, nodes.Text(PLACE.sub(lambda _: words, text)))
+    rewrite(link, lambda text: PLACE.sub(lambda _: words, text))
 
 
 class ChapterLinks(SphinxPostTransform):
@@ -77,5 +74,5 @@ class ChapterLinks(SphinxPostTransform):
 def setup(app: Sphinx) -> None:
     app.add_config_value("book_left_out", {}, "")
     app.connect("config-inited", leave_out, priority=950)  # once _toc.yml has been read
-    app.connect("env-updated", unpublish)
+    app.connect("builder-inited", unpublish)
     app.add_post_transform(ChapterLinks)

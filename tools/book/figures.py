@@ -8,6 +8,8 @@ from PIL import Image
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
+from .doctrees import cell_parts, rewrite
+
 logger = logging.getLogger(__name__)
 
 
@@ -15,7 +17,7 @@ def describe_slider(figure: nodes.figure, alt: str) -> None:
     """Give every frame the cell's alt text, and note which frame stands for them in the PDF."""
     for raw in figure.findall(nodes.raw):
         if 'class="pe-slider"' in raw.astext():
-            raw[:] = [nodes.Text(raw.astext().replace(' alt="', f' alt="{html.escape(alt)} '))]
+            rewrite(raw, lambda text: text.replace(' alt="', f' alt="{html.escape(alt)} '))
             figure["still"] = next(figure.findall(nodes.literal_block)).astext()
 
 
@@ -32,8 +34,8 @@ def shrink(file: Path) -> None:
 
 
 def describe_figures(app: Sphinx, doctree: nodes.document) -> None:
-    for cell in doctree.findall(nodes.container):
-        if cell.get("nb_element") != "cell_code" or not list(cell.findall(nodes.image)):
+    for cell in cell_parts(doctree):
+        if not list(cell.findall(nodes.image)):
             continue
         alt = " ".join(
             cell["cell_metadata"].get("mystnb", {}).get("image", {}).get("alt", "").split()

@@ -20,7 +20,7 @@ def fingerprint(root: Path) -> str:
 
 
 class Warned(logging.Handler):
-    """Remember the pages that drew a warning, so that the next build reads them again.
+    """Have the next build read again each page that drew a warning.
 
     Sphinx warns about a page only when it reads it. Left alone, it would pass a broken page the
     second time.
@@ -29,32 +29,11 @@ class Warned(logging.Handler):
     def __init__(self, app: Sphinx) -> None:
         super().__init__(logging.WARNING)
         self.app = app
-        self.file = Path(app.doctreedir) / "warned.txt"
-        self.before = set(self.file.read_text().splitlines()) if self.file.exists() else set()
-        self.now: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
         message = record.getMessage().replace("\\", "/")
-        self.now.update(page for page in self.app.env.found_docs if page in message)
-        self.save(self.before | self.now)
-
-    def save(self, pages: set[str]) -> None:
-        self.file.parent.mkdir(parents=True, exist_ok=True)
-        self.file.write_text("\n".join(sorted(pages)))
-
-    def outdated(self, app: Sphinx, env: BuildEnvironment, *changes: set[str]) -> set[str]:
-        return self.before & env.found_docs
-
-    def finish(self, app: Sphinx, exception: Exception | None) -> None:
-        if exception is None:
-            self.save(self.now)
-
-
-def watch_warnings(app: Sphinx) -> None:
-    warned = Warned(app)
-    logging.getLogger("sphinx").addHandler(warned)
-    app.connect("env-get-outdated", warned.outdated)
-    app.connect("build-finished", warned.finish)
+        env = self.app.env
+        env.reread_always.update(page for page in env.found_docs if page in message)
 
 
 def write_every_page(app: Sphinx, env: BuildEnvironment) -> set[str]:
@@ -65,5 +44,5 @@ def write_every_page(app: Sphinx, env: BuildEnvironment) -> set[str]:
 def setup(app: Sphinx) -> None:
     # Sphinx reads every page again when a setting marked "env" changes.
     app.add_config_value("book_fingerprint", fingerprint(Path(app.srcdir)), "env")
-    app.connect("builder-inited", watch_warnings)
+    app.connect("builder-inited", lambda app: logging.getLogger("sphinx").addHandler(Warned(app)))
     app.connect("env-updated", write_every_page)

@@ -1,19 +1,14 @@
 """Shape the book for LaTeX: a preface, parts, appendices and boxes, and no plotting code."""
 
-from pathlib import Path
-
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
-from sphinx.config import Config
 from sphinx.util.texescape import escape
 from sphinx_proof.nodes import NODE_TYPES
 
+from .doctrees import cell_parts, tex
+
 BOX_COLOURS = {"proof-body": "proof", "warning": "mistake", "definition": "definition"}
-
-
-def tex(source: str) -> nodes.raw:
-    return nodes.raw(text=source, format="latex")
 
 
 def page_of(node: nodes.Element) -> str:
@@ -60,15 +55,13 @@ def draw_boxes(app: Sphinx, book: nodes.document) -> None:
 
 def trim_cells(book: nodes.document) -> None:
     """Drop what only a screen needs: folded code, and the replies to unanswered exercises."""
-    for cell in list(book.findall(nodes.container)):
-        if cell.get("nb_element") != "cell_code":
-            continue
-        for piece in list(cell.findall(nodes.container)):
-            kind = piece.get("nb_element")
-            folded = kind == "cell_code_source" and "tag_hide-input" in cell["classes"]
-            unanswered = kind == "cell_code_output" and page_of(cell).startswith("exercises/")
-            if folded or (unanswered and not any(piece.findall(nodes.image))):
-                piece.parent.remove(piece)
+    for cell in cell_parts(book):
+        if "tag_hide-input" in cell["classes"]:
+            for code in cell_parts(cell, "cell_code_source"):
+                code.parent.remove(code)
+        for output in cell_parts(cell, "cell_code_output"):
+            if page_of(cell).startswith("exercises/") and not any(output.findall(nodes.image)):
+                output.parent.remove(output)
 
 
 def caption_stills(book: nodes.document) -> None:
@@ -98,11 +91,5 @@ def shape(app: Sphinx, book: nodes.document, docname: str) -> None:
         arrange_parts(app, book)
 
 
-def add_preamble(app: Sphinx, config: Config) -> None:
-    preamble = Path(__file__).with_name("preamble.tex").read_text(encoding="utf-8")
-    config.latex_elements = {**config.latex_elements, "preamble": preamble}
-
-
 def setup(app: Sphinx) -> None:
-    app.connect("config-inited", add_preamble)
     app.connect("doctree-resolved", shape)

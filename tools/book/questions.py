@@ -1,27 +1,22 @@
 """A chapter's questions: a form on the site, and in the PDF a box with its answer at the back."""
 
-from collections.abc import Iterator
-
 from docutils import nodes
 from markdown_it.tree import SyntaxTreeNode
 from myst_nb.sphinx_ import SphinxNbRenderer
 from sphinx.application import Sphinx
 
 from prederr.course.questions.asking import MIME_TYPE, Question
-from prederr.course.questions.form import SCRIPT, STYLE
 
-from .chapters import number_of
-
-_render_cell = SphinxNbRenderer.render_nb_cell_code
+from .contents import number_of
+from .doctrees import html, tex, with_class
 
 
-def render_cell(renderer: SphinxNbRenderer, token: SyntaxTreeNode) -> None:
-    """Put a question in place of the cell that asks it. The cell's code would give it away."""
+def render_question(renderer: SphinxNbRenderer, token: SyntaxTreeNode) -> bool:
+    """If a cell asks a question, put that in its place. The cell's code would give it away."""
     _, outputs = renderer.nb_client.code_cell_outputs(token.meta["index"])
     asked = [output for output in outputs if MIME_TYPE in output.get("data", {})]
     if not asked:
-        _render_cell(renderer, token)
-        return
+        return False
     line = token.map[0] if token.map else 0
     if len(outputs) > 1:
         renderer.nb_renderer.logger.warning("a question must be its cell's only result", line=line)
@@ -39,7 +34,7 @@ def render_cell(renderer: SphinxNbRenderer, token: SyntaxTreeNode) -> None:
     screen = nodes.container(classes=["book-asked"])
     # The form's own HTML and the author's Markdown take turns.
     for turn, piece in enumerate(question.html(lambda text: f"\0{text}\0").split("\0")):
-        screen += markdown(piece) if turn % 2 else nodes.raw(text=piece, format="html")
+        screen += markdown(piece) if turn % 2 else html(piece)
     printed = nodes.container("", paragraph(question.prompt))
     if question.choices:
         items = [nodes.list_item("", paragraph(text)) for text in question.choices.values()]
@@ -52,14 +47,11 @@ def render_cell(renderer: SphinxNbRenderer, token: SyntaxTreeNode) -> None:
     box = nodes.admonition(classes=["question"], names=[question.label], ids=[question.label])
     box += [nodes.title(text="Question"), screen, printed, back, hints]
     box["page"], box["place"] = renderer.sphinx_env.docname, renderer.sphinx_env.new_serialno("q")
-    cell = nodes.container("", box, classes=["cell"], cell_index=token.meta["index"])
+    cell = nodes.container("", box, classes=["cell"])
     renderer.add_line_and_source_path_r([cell], token)
     renderer.document.note_explicit_target(box)
     renderer.current_node.append(cell)
-
-
-def questions(doctree: nodes.Element) -> Iterator[nodes.admonition]:
-    return (box for box in doctree.findall(nodes.admonition) if "question" in box["classes"])
+    return True
 
 
 def parts(box: nodes.Element) -> list[nodes.container]:
@@ -73,14 +65,10 @@ def for_the_room(box: nodes.Element) -> list[nodes.Element]:
     return [nodes.container("", *part.children, classes=[role]) for role, part in roles]
 
 
-def tex(source: str) -> nodes.raw:
-    return nodes.raw(text=source, format="latex")
-
-
 def finish(app: Sphinx, doctree: nodes.document, docname: str) -> None:
     """Number the questions, keep the form that this builder needs, and gather the answers."""
     answers: list[nodes.Node] = []
-    for box in list(questions(doctree)):
+    for box in with_class(doctree, "question"):
         chapter = number_of(app.env, box["page"])
         name = f"Question {chapter}{'.' if chapter else ''}{box['place'] + 1}"
         screen, printed, back, _ = parts(box)
@@ -103,19 +91,5 @@ def finish(app: Sphinx, doctree: nodes.document, docname: str) -> None:
         last_part += nodes.section("", nodes.title(text="Answers to the questions"), *answers)
 
 
-def write_assets(app: Sphinx) -> None:
-    if app.builder.format == "html":
-        static = app.outdir / "_static"
-        static.mkdir(parents=True, exist_ok=True)
-        (static / "form.css").write_text(STYLE, encoding="utf-8")
-        (static / "form.js").write_text(SCRIPT, encoding="utf-8")
-
-
 def setup(app: Sphinx) -> None:
-    SphinxNbRenderer.render_nb_cell_code = render_cell
-    app.connect("builder-inited", write_assets)
     app.connect("doctree-resolved", finish, priority=400)
-    app.add_css_file("form.css", priority=901)
-    app.add_css_file("questions.css", priority=902)
-    app.add_js_file("form.js")
-    app.add_js_file("questions.js")

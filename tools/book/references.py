@@ -1,7 +1,8 @@
-"""Links of the form ``page.md#label``, and citations by author and year."""
+"""Links of the form ``page.md#label``, citations by author and year, and links to source."""
 
+import pkgutil
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 import pybtex.plugin
@@ -14,9 +15,6 @@ from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util import logging
 from sphinx.util.nodes import make_refnode
-from sphinxcontrib.bibtex.plugin import register_plugin
-from sphinxcontrib.bibtex.style.referencing import BracketStyle
-from sphinxcontrib.bibtex.style.referencing.author_year import AuthorYearReferenceStyle
 
 logger = logging.getLogger(__name__)
 
@@ -56,18 +54,6 @@ class LabelLinks(SphinxPostTransform):
                 link.replace_self(reference)
 
 
-def round_brackets() -> BracketStyle:
-    return BracketStyle(left="(", right=")", sep="; ", sep2="; ", last_sep="; ")
-
-
-@dataclass
-class Citations(AuthorYearReferenceStyle):
-    """Make the ``{cite}`` roles give Efron (2004) and (Efron, 2004)."""
-
-    bracket_textual: BracketStyle = field(default_factory=round_brackets)
-    bracket_parenthetical: BracketStyle = field(default_factory=round_brackets)
-
-
 class AuthorYear(BaseLabelStyle):
     """Label each work as the text cites it."""
 
@@ -83,14 +69,22 @@ class Works(Style):
     default_label_style = AuthorYear
 
 
-def mark_entries(app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any) -> None:
-    """Screen readers expect a list's children to be items; docutils gives an obsolete role."""
+def defining_module(app: Sphinx, module: str, name: str) -> str | None:
+    """Where the source is. Sphinx cannot tell for a name like ``prederr.populations.smooth``."""
+    return getattr(pkgutil.resolve_name(f"{module}.{name.partition('.')[0]}"), "__module__", None)
+
+
+def mend_markup(app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any) -> None:
     if "body" in context:
-        context["body"] = context["body"].replace('role="doc-biblioentry"', 'role="listitem"')
+        # Screen readers expect a list's children to be items; docutils gives an obsolete role.
+        body = context["body"].replace('role="doc-biblioentry"', 'role="listitem"')
+        # A page of source guesses the way back to the reference, wrongly for most of our names.
+        context["body"] = re.sub(r'<a class="viewcode-back".*?</a>\n', "", body)
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("html-page-context", mark_entries)
+    app.connect("html-page-context", mend_markup)
+    app.setup_extension("sphinx.ext.viewcode")
+    app.connect("viewcode-follow-imported", defining_module)
     app.add_post_transform(LabelLinks)
-    register_plugin("sphinxcontrib.bibtex.style.referencing", "book", Citations, force=True)
     pybtex.plugin.register_plugin("pybtex.style.formatting", "book", Works, force=True)

@@ -9,6 +9,7 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.util.docutils import SphinxDirective
 
+from . import doctrees
 from .addresses import Addresses
 from .edition import wheel_name
 from .edition.links import file_name, is_runnable
@@ -48,31 +49,22 @@ def add_buttons(app: Sphinx, page: str, template: str, context: dict[str, Any], 
 
 
 class Install(SphinxDirective):
-    """``{install}``: the command for pip. It is filled in last, since addresses change."""
+    """``{install}``: the command for pip, and a link to the library's file."""
 
     def run(self) -> list[nodes.Node]:
-        return [nodes.compound(classes=["book-install"])]
-
-
-def write_commands(app: Sphinx, doctree: nodes.document, docname: str) -> None:
-    for place in list(doctree.findall(nodes.compound)):
-        if "book-install" not in place["classes"]:
-            continue
+        self.env.note_reread()  # an address may change
         wheel = wheel_name()
-        command = f'python -m pip install "{app.config.book_addresses.requirement(wheel)}"'
-        href = f"{'../' * docname.count('/')}notebooks/{wheel}"
-        file: nodes.Node = nodes.Text(f"notebooks/{wheel} on the book's site")
-        if app.builder.format == "html":
-            file = nodes.raw(text=link(href, wheel, " download"), format="html")
-        words = ["Or download the library, ", ", and give pip the name of that file."]
-        offer = nodes.paragraph("", "", nodes.Text(words[0]), file, nodes.Text(words[1]))
-        block = nodes.literal_block(command, command, language="text", classes=["book-one-line"])
-        place.replace_self([block, offer])
+        command = f'python -m pip install "{self.config.book_addresses.requirement(wheel)}"'
+        classes = ["book-install", "book-one-line"]
+        file = link(f"../notebooks/{wheel}", wheel, " download")
+        return [
+            nodes.literal_block(command, command, language="text", classes=classes),
+            doctrees.html(f"<p>Or download {file}, and give pip the name of that file.</p>"),
+        ]
 
 
 def setup(app: Sphinx) -> None:
     app.add_config_value("book_addresses", None, "")
     app.add_directive("install", Install)
     app.connect("config-inited", link_repository)
-    app.connect("doctree-resolved", write_commands, priority=300)
     app.connect("html-page-context", add_buttons)

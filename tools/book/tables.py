@@ -8,6 +8,8 @@ from sphinx.application import Sphinx
 
 from prederr.course.sentences import signed
 
+from .doctrees import cell_parts
+
 NUMBER = re.compile(r"[-−+]?[\d.,]+(e[-+]?\d+)?%?( ± [\d.]+)?|NaN|nan|inf|")
 
 
@@ -58,9 +60,7 @@ def convert(source: Tag) -> nodes.table:
 
 
 def convert_tables(app: Sphinx, doctree: nodes.document) -> None:
-    for bundle in list(doctree.findall(nodes.container)):
-        if bundle.get("nb_element") != "mime_bundle":
-            continue
+    for bundle in cell_parts(doctree, "mime_bundle"):
         for raw in bundle.findall(nodes.raw):
             page = BeautifulSoup(raw.astext(), "html.parser")
             tables = page.find_all("table")

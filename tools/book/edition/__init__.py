@@ -12,8 +12,6 @@ from pathlib import Path
 import nbformat
 from bs4 import Tag
 from hatchling.builders.wheel import WheelBuilder
-from markdown_it.tree import SyntaxTreeNode
-from myst_nb.sphinx_ import SphinxNbRenderer
 from sphinx.application import Sphinx
 
 from .links import BIBLIOGRAPHY, Links, file_name, is_runnable
@@ -66,14 +64,4 @@ def write_edition(app: Sphinx, articles: dict[str, Tag]) -> None:
 
 
 def setup(app: Sphinx) -> None:
-    render = SphinxNbRenderer.render_nb_cell_code
-
-    def mark_cell(renderer: SphinxNbRenderer, token: SyntaxTreeNode) -> None:
-        """Say, in the HTML, which cell each result came from."""
-        before = len(renderer.current_node)
-        render(renderer, token)
-        for node in renderer.current_node[before:]:
-            node["classes"] += ["book-cell", f"cell-{token.meta['index']}"]
-
-    SphinxNbRenderer.render_nb_cell_code = mark_cell
     app.connect("book-written", write_edition)

@@ -110,7 +110,7 @@ def page_cells(app: Sphinx, links: Links) -> list[NotebookNode]:
             if ANCHOR.sub("", waiting).strip():  # anchors alone would make an empty cell
                 cells.append(text_cell(waiting))
                 waiting = ""
-    return cells + your_numbers(text, app.env.metadata[links.page]["expressions"])
+    return cells + your_numbers(text, app.env.metadata[links.page].get("expressions", []))
 
 
 def quoted(links: Links, page: str, name: str) -> str:

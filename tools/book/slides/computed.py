@@ -1,9 +1,9 @@
 """Run the decks' code in each chapter's kernel, after its last cell, so that nothing runs twice."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
-from myst_nb.core.execute.inline import NotebookClientInline
 from nbformat import NotebookNode
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
@@ -46,15 +46,11 @@ def run_again(app: Sphinx, env: BuildEnvironment, *changes: set[str]) -> set[str
     return {page for page in ran if not set(wanted(env, page)) <= set(results(env, page))}
 
 
+def run_for_decks(env: BuildEnvironment, run: Callable[[str], list[NotebookNode]]) -> None:
+    if pieces := wanted(env, env.docname):
+        run(FOR_THE_ROOM)
+    env.metadata[env.docname]["for_slides"] = {code: result(run(code)) for code in pieces}
+
+
 def setup(app: Sphinx) -> None:
-    finalise = NotebookClientInline.finalise_client
-
-    def finalise_and_lend(client: NotebookClientInline) -> None:
-        finalise(client)
-        page, run = app.env.docname, client._client.eval_expression
-        if pieces := wanted(app.env, page):
-            run(FOR_THE_ROOM)
-        app.env.metadata[page]["for_slides"] = {code: result(run(code)) for code in pieces}
-
-    NotebookClientInline.finalise_client = finalise_and_lend
     app.connect("env-get-outdated", run_again)

@@ -12,7 +12,8 @@ from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util import logging
 
-from ..chapters import PLACE, number_of
+from ..chapters import fill
+from ..contents import number_of
 from ..questions import for_the_room
 from .computed import results
 from .markup import borrowed
@@ -119,9 +120,7 @@ class Borrow(SphinxPostTransform):
             elif isinstance(node, addnodes.pending_xref) and not node.get("refexplicit"):
                 node["refdoc"] = self.env.docname  # the link supplies its own text
             elif isinstance(node, addnodes.pending_xref | nodes.reference):
-                number = number_of(self.env, node.get("reftarget", ""))
-                for text in list(node.findall(nodes.Text)):
-                    text.parent.replace(text, nodes.Text(PLACE.sub(number, text)))
+                fill(node, number_of(self.env, node.get("reftarget", "")))
                 node.parent.replace(node, node.children)
 
 

@@ -3,12 +3,10 @@
 from docutils import nodes
 from sphinx.application import Sphinx
 
+from .doctrees import html, with_class
+
 MARK = "(going deeper)"
 LONG_PROOF = 60  # words. A formula in a sentence counts as one, and a displayed one as ten.
-
-
-def html(source: str) -> nodes.raw:
-    return nodes.raw(text=source, format="html")
 
 
 def length(proof: nodes.Element) -> int:
@@ -20,8 +18,8 @@ def length(proof: nodes.Element) -> int:
 
 def fold_proofs(app: Sphinx, doctree: nodes.document) -> None:
     """Only the site takes any notice of raw HTML, so the PDF shows each proof whole."""
-    for proof in list(doctree.findall(nodes.admonition)):
-        if "proof-body" in proof["classes"] and length(proof) > LONG_PROOF:
+    for proof in with_class(doctree, "proof-body"):
+        if length(proof) > LONG_PROOF:
             opening = html('<details class="book-proof"><summary>The proof</summary>')
             proof.parent.insert(proof.parent.index(proof), opening)
             proof.parent.insert(proof.parent.index(proof) + 1, html("</details>"))

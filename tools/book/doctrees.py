@@ -1,0 +1,28 @@
+"""Small steps on a page's tree of nodes, which several modules share."""
+
+from collections.abc import Callable
+
+from docutils import nodes
+
+
+def html(source: str) -> nodes.raw:
+    return nodes.raw(text=source, format="html")
+
+
+def tex(source: str) -> nodes.raw:
+    return nodes.raw(text=source, format="latex")
+
+
+def with_class(root: nodes.Element, name: str) -> list[nodes.Element]:
+    return [node for node in root.findall(nodes.Element) if name in node["classes"]]
+
+
+def cell_parts(root: nodes.Element, kind: str = "cell_code") -> list[nodes.container]:
+    """The code cells, or their parts of another of myst-nb's kinds."""
+    return [node for node in root.findall(nodes.container) if node.get("nb_element") == kind]
+
+
+def rewrite(root: nodes.Element, change: Callable[[str], str]) -> None:
+    """Change each piece of text."""
+    for text in list(root.findall(nodes.Text)):
+        text.parent.replace(text, nodes.Text(change(text)))
