@@ -63,7 +63,6 @@ sphinx:
     nitpick_ignore_regex: [["py:(class|obj|data)", "(?!prederr\\.[A-Z]\\w*$).*"]]
     myst_heading_anchors: 3
     numfig_format: {figure: Figure %s, table: Table %s}
-    nb_merge_streams: true
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
     bibtex_default_style: book  # labelled by author and year; see tools/book/references.py
@@ -93,6 +92,10 @@ sphinx:
         hmargin=2.8cm, TitleColor={HTML}{332288}, InnerLinkColor={HTML}{1F4E9C},
         OuterLinkColor={HTML}{1F4E9C}, VerbatimColor={HTML}{F7F7F9}, verbatimwithframe=false
       fvset: \fvset{fontsize=\footnotesize}
+    templates_path: [tools/book/templates]
+    html_static_path: [tools/book/static]
+    html_additional_pages: {search: book-search.html}
+    mathjax_path: mathjax/mathjax.js  # which tools/book/assets.py writes
     html_show_copyright: false
     html_domain_indices: false
     html_use_index: false

@@ -27,7 +27,8 @@ def digest(file: Path) -> str:
 def deliver(built: Path, folder: Path) -> tuple[list[str], list[str]]:
     """Bring up to date each file that is still as it was delivered.
 
-    Returns the names that were written, and those of changed files that the book has since revised.
+    Returns the names that were written, and those of changed files that the book has since revised
+    or renamed.
     """
     record = folder / ".delivered.json"
     before: dict[str, str] = json.loads(record.read_text()) if record.exists() else {}
@@ -39,7 +40,7 @@ def deliver(built: Path, folder: Path) -> tuple[list[str], list[str]]:
         if held == now.get(name):
             continue
         if held not in (None, before.get(name)):
-            kept += [name] if now.get(name) not in (None, before.get(name)) else []
+            kept += [name] if now.get(name) != before.get(name) else []
         elif name in now:
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes((built / name).read_bytes())
@@ -54,7 +55,8 @@ def main() -> None:
     folder = Path("notebooks")
     written, kept = deliver(Path("_build/notebooks"), folder)
     for name in kept:
-        print(f"Kept your {folder / name}. For the book's new version, rename yours and run again.")
+        print(f"Kept your {folder / name}, which the book has since revised or renamed.")
+        print("If the book's version is not beside it, rename yours and run again.")
     # JupyterLab lets sliders and questions respond before a run only in a notebook that it trusts.
     if fresh := [name for name in written if name.endswith(".ipynb")]:
         trust = [sys.executable, "-m", "nbformat.sign", *fresh]

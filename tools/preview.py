@@ -24,6 +24,7 @@ ELSEWHERE = re.compile(
     r"cross-reference target not found: '[\w./-]+'|Unknown source document|local id not found in"
     r"|label '.*' not found|prf:ref reference target|undefined label|unknown document"
     r"|py:\w+ reference target|could not find bibtex key|term not in glossary"
+    r"|a step must name its exercises"
 )
 WARNING = re.compile(r"^(?=.*\b(?:WARNING|ERROR|CRITICAL): )", re.MULTILINE)
 
@@ -32,10 +33,8 @@ def lay_out(pages: list[Path], source: Path) -> list[str]:
     """Make a small book of the pages, with empty chapters around them to keep their numbers."""
     shutil.rmtree(source, ignore_errors=True)
     (source / "exercises").mkdir(parents=True)
-    for shared in ["_config.yml", "tools", "exercises/checks"]:
+    for shared in ["references.bib", "_config.yml", "tools", "exercises/checks", "exercises/data"]:
         (source / shared).symlink_to(ROOT / shared)
-    references = ROOT / "references.bib"
-    (source / references.name).write_bytes(references.read_bytes() if references.exists() else b"")
     toc = yaml.safe_load((ROOT / "_toc.yml").read_text())
     toc["parts"] = [part for part in toc["parts"] if part.get("numbered")]
     listed = ["index", *(entry["file"] for part in toc["parts"] for entry in part["chapters"])]
@@ -66,7 +65,7 @@ def build(source: Path) -> list[str]:
     log = re.sub(r"\x1b\[[\d;]*m", "", done.stderr).replace(f"{source}/", "")
     if done.returncode:
         sys.exit(log)
-    print(*re.findall(r"\S+: \S+ CPU seconds.*", done.stdout), sep="\n")
+    print(*re.findall(r"\S+: \S+ CPU seconds", done.stdout), sep="\n")
     faults = []
     for warning in WARNING.split(log)[1:]:
         if ELSEWHERE.search(warning):
@@ -90,8 +89,6 @@ def photograph(site: Path, names: list[str], out: Path, width: int, dark: bool) 
             article = page.locator("article.bd-article")
             text = article.evaluate(READABLE_TEXT)
             (out / f"{stem}.txt").write_text(text, encoding="utf-8")
-            for old in out.glob(f"{stem}-{width}-*.png"):
-                old.unlink()
             box = article.bounding_box()
             assert box is not None
             tops = range(0, int(box["y"] + box["height"]), TILE_HEIGHT - 100)
@@ -121,7 +118,7 @@ READABLE_TEXT = """article => {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("pages", nargs="+", type=Path)
-    parser.add_argument("--out", type=Path, default=ROOT / "_build" / "preview")
+    parser.add_argument("--out", type=Path, default=ROOT / "_build/preview")
     parser.add_argument("--phone", action="store_true", help="also photograph at 390 px")
     parser.add_argument("--dark", action="store_true", help="photograph in dark mode")
     parser.add_argument("--no-browser", action="store_true", help="build only")
@@ -130,10 +127,11 @@ def main() -> None:
     source = out / "preview-book"
     names = lay_out([page.resolve() for page in options.pages], source)
     faults = build(source)
-    print(f"The pages are in {source / '_build' / 'html'}")
+    site = source / "_build/html"
+    print(f"The pages are in {site}")
     if not options.no_browser:
         for width in [390, 1280] if options.phone else [1280]:
-            faults += photograph(source / "_build" / "html", names, out, width, options.dark)
+            faults += photograph(site, names, out, width, options.dark)
     if faults:
         sys.exit("\n".join(["FAILED", *dict.fromkeys(faults)]))
 

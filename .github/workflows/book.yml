@@ -18,10 +18,6 @@ jobs:
     permissions:
       contents: read
       pages: read
-    env:
-      # A fork's buttons lead to the fork.
-      BOOK_REPO_URL: ${{ github.server_url }}/${{ github.repository }}
-      BOOK_REPO_BRANCH: ${{ github.event.repository.default_branch }}
     steps:
       - uses: actions/checkout@v5
         with:
@@ -34,20 +30,26 @@ jobs:
       - name: Find the site's address, for the links in downloaded notebooks
         id: pages
         if: github.ref_name == github.event.repository.default_branch
-        uses: actions/configure-pages@v5
+        uses: actions/configure-pages@v6
         continue-on-error: true # without Pages the book is still tested
       - name: Test the library and the book
+        env:
+          # With no address, a downloaded notebook installs the wheel built from this commit.
+          BOOK_REPO_URL: ""
         run: .ci/run
-      - name: Write the address in, and put the PDF beside the site
+      - name: Write the addresses in, and put the PDF beside the site
         env:
           BOOK_SITE_URL: ${{ steps.pages.outputs.base_url }}
+          # A fork's buttons lead to the fork.
+          BOOK_REPO_URL: ${{ github.server_url }}/${{ github.repository }}
+          BOOK_REPO_BRANCH: ${{ github.event.repository.default_branch }}
         run: make html pdf && cp _build/latex/prediction-error.pdf _build/html/
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: notebooks
           path: _build/html/notebooks/*.ipynb
           retention-days: 1
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
 
@@ -64,7 +66,7 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
 
   # Colab opens a notebook only from GitHub, so the generated ones get a branch of their own.
   notebooks:
@@ -73,7 +75,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           name: notebooks
       - name: Replace the branch book-notebooks

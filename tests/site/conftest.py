@@ -23,6 +23,14 @@ kernelspec: {display_name: Python 3, language: python, name: python3}
 """
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Nearly every test here builds a book or starts a browser."""
+    for item in items:
+        if item.path.is_relative_to(Path(__file__).parent):
+            item.add_marker(pytest.mark.slow)
+
+
 def pytest_generate_tests(metafunc):
     if "name" in metafunc.fixturenames:
         toc = yaml.safe_load((ROOT / "_toc.yml").read_text())
@@ -99,6 +107,14 @@ class SmallBook:
     def chapter(self, name, text):
         front = FRONT_MATTER if "{code-cell}" in text else ""
         self.write(f"chapters/{name}.md", f"{front}# Chapter {name}\n\n{text}\n")
+
+    def change_contents(self, change):
+        toc = yaml.safe_load((self.root / "_toc.yml").read_text())
+        change(toc["parts"])
+        self.write("_toc.yml", yaml.dump(toc))
+
+    def add_pages(self, *pages):
+        self.change_contents(lambda parts: parts[1]["chapters"].extend({"file": p} for p in pages))
 
     def html(self, name):
         return (self.site / "chapters" / f"{name}.html").read_text(encoding="utf-8")

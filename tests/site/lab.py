@@ -17,7 +17,7 @@ RAW = r"\{eval\}|:::|\$\$|prf:|f\"\{|\*\*|\]\(|\\frac|\\hat|<a |<span|[\ue000-\u
 def clean_environment(home):
     """The variables of a new environment, with Jupyter's settings of its own."""
     subprocess.run([sys.executable, "-m", "venv", home / "env"], check=True)
-    foreign = ("JUPYTER", "VIRTUAL", "PYTHON", "BOOK_")
+    foreign = ("JUPYTER", "VIRTUAL", "PYTHON", "BOOK_", "MPLBACKEND")
     variables = {k: v for k, v in os.environ.items() if not k.startswith(foreign)}
     variables["PATH"] = f"{home / 'env' / 'bin'}{os.pathsep}{os.environ['PATH']}"
     for name in ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]:
@@ -70,8 +70,10 @@ def run_all(page, notebook):
 
 
 def save(page):
-    with page.expect_response(lambda r: r.request.method == "PUT" and "/api/contents/" in r.url):
+    """Wait for this save. An autosave that is already under way holds an older notebook."""
+    with page.expect_request(lambda r: r.method == "PUT" and "/api/contents/" in r.url) as saving:
         choose(page, "File", "docmanager:save")
+    assert saving.value.response().ok
 
 
 def raw_markup(text_cells):

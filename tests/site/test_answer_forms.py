@@ -58,7 +58,7 @@ def disagreements(page, part, rng):
         if message.startswith("That is not right"):  # Python may know more only of a list
             same = isinstance(value, list) or verdict.message.endswith("which is not right.")
         else:
-            same = verdict.message.endswith(message)
+            same = verdict.message.endswith(message.split("If you did not round: ")[-1])
         if not same or outcome.replace("unread", "wrong") != verdict.outcome:
             yield part.name, value, message, verdict.message
 
@@ -101,6 +101,24 @@ def test_a_list_of_choices_may_come_in_any_order_and_form(page):
     part = Value("leaks", ["b", "d"], compare=Unordered())
     typed = ["b, d", "D B", '["d", "b"]', "(b) and (d)", "b", "a, b, d"]
     assert [outcome for outcome, _ in replies(page, part, typed)] == ["right"] * 4 + ["wrong"] * 2
+
+
+def test_letters_typed_together_are_named_as_the_slip(page):
+    several = Value("leaks", ["b", "d", "e", "f"], compare=Unordered())
+    assert replies(page, several, ["bdef", "BD, e f"]) == [
+        ["unread", "Put commas between the letters: b, d, e, f."],
+        ["unread", "Put commas between the letters: b, d."],
+    ]
+    assert replies(page, Value("one", "b"), ["bdef"]) == [["unread", "Choose one letter only."]]
+    assert replies(page, Value("word", "bad"), ["bad"]) == [["right", "Correct."]]
+
+
+def test_a_rounded_answer_that_equals_a_mistake_gets_both_replies(page):
+    part = Value("rate", 7 / 96, mistakes=[Mistake(7 / 100, "You divided by all.")])
+    (_, rounded), (_, mistaken) = replies(page, part, ["7%", "0.07001"])
+    assert rounded.startswith("It is rounded too far")
+    assert rounded.endswith("You divided by all.")
+    assert mistaken == "You divided by all."
 
 
 def test_a_notebooks_output_needs_nothing_from_its_page(page):

@@ -68,7 +68,9 @@ def environment(repository):
 
 @pytest.fixture(scope="module")
 def lab(repository, environment):
-    with serving(["binder/start", "jupyter", "lab"], repository, environment) as address:
+    # A user may have set this for their scripts. Passed on, it would leave only sliders to save.
+    variables = {**environment, "MPLBACKEND": "Agg"}
+    with serving(["binder/start", "jupyter", "lab"], repository, variables) as address:
         yield address
     assert git(repository, "ls-files", "--modified", "--others", "--exclude-standard") == ""
 
@@ -86,8 +88,9 @@ def test_repo2docker_accepts_the_recipe(repository):
 
 
 def test_the_versions_are_the_locked_ones(environment):
+    """Binder's image has an older `notebook`, which allows only an older JupyterLab."""
     script = "import importlib.metadata as m; print(*map(m.version, %r))"
-    script %= (["numpy", "scikit-learn", "statsmodels", "jupyterlab"],)
+    script %= (["numpy", "scikit-learn", "statsmodels", "jupyterlab", "notebook"],)
     there = subprocess.check_output(["python", "-c", script], env=environment)
     assert there == subprocess.check_output([sys.executable, "-c", script])
 
@@ -97,11 +100,11 @@ def test_it_opens_at_the_start_page_with_the_notebooks_beside_it(lab, page):
     chapters = start.locator("table").first.locator("td:first-child a")
     expect(chapters).to_have_text([re.compile("^1. Classification"), re.compile("^2. .*ROC")])
     # An upload goes to the folder that this list shows, which is where a notebook looks.
-    expect(page.locator(".jp-DirListing-content")).to_contain_text("02-roc-curves.ipynb")
+    expect(page.locator(".jp-DirListing-content")).to_contain_text("02-chapter-roc-curves.ipynb")
 
 
 def test_a_chapter_is_read_run_saved_reopened_and_exported(lab, page, repository):
-    name = "notebooks/02-roc-curves.ipynb"
+    name = "notebooks/02-chapter-roc-curves.ipynb"
     notebook = open_notebook(page, lab(f"lab/tree/{name}"))
     expect(notebook.locator("mjx-container").first).to_be_attached(timeout=PATIENCE)
     expect(notebook).to_contain_text(re.compile(r"Theorem 2\.1\s+\("))
@@ -141,7 +144,7 @@ def test_a_chapter_is_read_run_saved_reopened_and_exported(lab, page, repository
 
 def test_a_student_answers_an_exercise_and_gets_a_reply(lab, page):
     notebook = open_notebook(
-        page, lab("lab/tree/notebooks/01-classification-metrics-exercises.ipynb")
+        page, lab("lab/tree/notebooks/01-exercises-classification-metrics.ipynb")
     )
     editor = notebook.locator(".cm-content", has_text="def ppv(")
     editor.scroll_into_view_if_needed()

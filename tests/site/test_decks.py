@@ -72,4 +72,4 @@ def test_deck(site, page, deck, subtests):
 def test_the_instructors_page_links_to_each_deck(site):
     html = (site / "appendix" / "instructors.html").read_text(encoding="utf-8")
     assert sorted(set(re.findall(r'href="\.\./slides/([\w-]+)\.html"', html))) == DECKS
-    assert len(DECKS) >= 6
+    assert len(DECKS) >= 7

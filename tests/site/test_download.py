@@ -46,6 +46,9 @@ def test_a_chapter_and_its_exercises_run_by_the_printed_commands(site, page, tmp
     assert chapter != exercises
     install, start = printed_commands(chapter)
     assert printed_commands(exercises)[0] == install
+    # A clone's site names its remote repository, which need not hold the code under test.
+    (wheel,) = (site / "notebooks").glob("*.whl")
+    install = re.sub(r'"(prederr @ git\+)?https://.*"', f'"{wheel.as_uri()}"', install)
     variables = {**clean_environment(tmp_path), "PIP_NO_COMPILE": "0"}  # pip's way to say "do not"
     subprocess.run(install, shell=True, cwd=folder, env=variables, check=True)
 

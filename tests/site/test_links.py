@@ -4,7 +4,6 @@ import re
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
 import pytest
-import yaml
 from bs4 import BeautifulSoup
 
 pytestmark = pytest.mark.xdist_group("links")
@@ -37,17 +36,11 @@ def article(book, page):
     return BeautifulSoup(html, "html.parser").select_one("article.bd-article")
 
 
-def change_contents(book, change):
-    toc = yaml.safe_load((book.root / "_toc.yml").read_text())
-    change(toc["parts"])
-    book.write("_toc.yml", yaml.dump(toc))
-
-
 @pytest.fixture(scope="module")
 def book(small_book):
     book = small_book(one=ONE, two=TWO, three=THREE)
     book.write("appendix/glossary.md", GLOSSARY)
-    change_contents(book, lambda parts: parts[1]["chapters"].append({"file": "appendix/glossary"}))
+    book.add_pages("appendix/glossary")
     book.build()
     return book
 
@@ -69,7 +62,7 @@ def test_a_title_has_one_pair_of_brackets(book):
 
 def test_a_chapter_can_be_left_out(book):
     assert "See Chapter 3, the theorem, Theorem 2.1" in article(book, "chapters/one").get_text()
-    change_contents(book, lambda parts: parts[0]["chapters"].pop(1))
+    book.change_contents(lambda parts: parts[0]["chapters"].pop(1))
     book.build()
     one = article(book, "chapters/one")
     assert "See Chapter 2, the theorem, a result in “Chapter two”, a result in" in one.get_text()
@@ -101,5 +94,5 @@ def test_each_function_and_class_of_the_reference_leads_to_its_source(site):
         assert link, entry["id"]
         file, anchor = link["href"].split("#")
         source = (site / "appendix" / file).read_text(encoding="utf-8")
-        start = re.sub(r"<[^>]*>", "", source.split(f'id="{anchor}">')[1][:3000])
+        start = re.sub(r"<[^>]*>", "", source.split(f'id="{anchor}">')[1][:3000]).lstrip()
         assert re.match(rf"(@.*\n)*(def|class) {entry['id'].split('.')[-1]}\b", start), entry["id"]

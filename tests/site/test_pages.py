@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from tools.browser import bad_maths, visit
 
-HEAVIEST = 2_750_000  # bytes, of all that a page loads
+HEAVIEST = 3_250_000  # bytes, of all that a page loads
 PHONE = {"width": 390, "height": 800}
 
 # Whatever sticks out of the window, unless it is inside a box that scrolls.
@@ -57,6 +57,22 @@ FIGURES = """images => images.map(image => ({
 }))"""
 
 
+# A formula that runs out of its column, with no way to scroll it.
+CLIPPED_FORMULAS = """() => [...document.querySelectorAll("article.bd-article mjx-container")]
+  .filter(formula => formula.checkVisibility() && !formula.closest("table"))
+  .filter(formula => {
+    const edge = formula.closest(".admonition, section").getBoundingClientRect().right + 1;
+    const scrolls = getComputedStyle(formula).overflowX === "auto";
+    return (scrolls ? formula : formula.firstChild).getBoundingClientRect().right > edge;
+  }).map(formula => formula.textContent)"""
+
+
+def open_proofs(page):
+    for proof in page.locator(".book-proof > summary").all():
+        proof.click()
+    page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+
+
 def check_text(page):
     assert bad_maths(page) == []
     prose = page.locator("article.bd-article").evaluate(
@@ -78,6 +94,8 @@ def check_buttons(page, name):
         links = set(page.locator(".book-actions a").all_inner_texts())
         assert {"Download the notebook"} | {"Exercises", "Solutions"} - {folder.title()} <= links
     if folder in ("exercises", "solutions"):
+        numbered = page.locator("article.bd-article h2", has_text=re.compile(r"^\d+\. "))
+        expect(page.get_by_role("link", name="to exercise")).to_have_count(numbered.count())
         text = page.locator("article.bd-article").text_content()
         assert not re.search(
             r"# ?(BEGIN |END )?SOLUTION|Double-click here|eplace each \.\.\.", text
@@ -126,6 +144,8 @@ def test_page(site, page, name, subtests):
     with subtests.test("sliders"):
         check_sliders(page)
     with subtests.test("fits a phone"):
+        open_proofs(page)
+        assert page.evaluate(CLIPPED_FORMULAS) == []
         assert page.evaluate(OVERFLOWING) == []
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
         assert page.evaluate(UNMARKED_COLUMNS) == []

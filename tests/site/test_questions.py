@@ -5,10 +5,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
-import yaml
 from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
+from tests.site.test_pages import CLIPPED_FORMULAS, PHONE, open_proofs
 from tools.browser import bad_maths, visit
 
 pytestmark = pytest.mark.xdist_group("questions")
@@ -20,9 +20,7 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "own-set" / "exercises"
 def book(small_book):
     book = small_book(one=Path(__file__).with_name("questions.md").read_text(encoding="utf-8"))
     shutil.copytree(EXAMPLE, book.root / "exercises")
-    toc = yaml.safe_load((book.root / "_toc.yml").read_text())
-    toc["parts"][-1]["chapters"].insert(0, {"file": "exercises/week-one"})
-    book.write("_toc.yml", yaml.dump(toc))
+    book.add_pages("exercises/week-one")
     book.write("slides/talk.md", "# A talk\n\n:::{notes} 1\nSpoken words.\n:::\n")
     book.write("index.md", "# Start\n\nThere is [a lecture](slides/talk.md).\n")
     book.build()
@@ -61,6 +59,30 @@ def test_a_choice_by_keyboard(chapter):
     chapter.keyboard.press("Enter")
     expect(reply(box)).to_have_text("Correct.")
     expect(box.get_by_role("button", pressed=True)).to_have_text("It halves")
+
+
+def test_a_reply_goes_when_its_box_changes_and_what_was_right_stays_done(chapter):
+    number, choice = chapter.locator("#q-ppv"), chapter.locator("#q-double")
+    number.get_by_role("textbox").press_sequentially("1/3\n")
+    expect(reply(number)).to_have_text("Correct.")
+    chapter.keyboard.type("0")
+    expect(reply(number)).to_have_count(0)
+    chapter.keyboard.press("Enter")
+    for name in ["It halves", "It doubles"]:
+        choice.get_by_role("button", name=name).click()
+    expect(reply(choice)).to_have_text("It is a mean.")
+    expect(chapter.locator(".book-tally")).to_contain_text("2 of 2")
+    chapter.reload()
+    expect(chapter.locator(".book-tally")).to_contain_text("2 of 2")
+    expect(number.get_by_role("textbox")).to_have_value("1/3")
+
+
+def test_a_folded_proofs_wide_formulas_scroll_on_a_phone(book, page):
+    page.set_viewport_size(PHONE)
+    visit(page, book.site / "chapters" / "one.html")
+    open_proofs(page)
+    assert page.evaluate(CLIPPED_FORMULAS) == []
+    expect(page.locator(".book-proof mjx-container.book-scrolls")).to_have_count(2)
 
 
 def test_a_reader_may_give_up(chapter):
@@ -130,6 +152,7 @@ def test_only_a_long_proof_folds_and_a_link_or_printing_opens_it(chapter):
 
 def test_a_deeper_section_offers_a_way_past_its_subsections(chapter):
     assert "(going deeper)" not in chapter.locator("article.bd-article").inner_text()
+    expect(chapter.locator(".book-deeper")).to_contain_text("Going deeper Skip to")
     chapter.locator(".book-deeper").get_by_role("link").click()
     expect(chapter.locator(":target > h2")).to_contain_text("Back on the road")
 

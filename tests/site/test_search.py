@@ -36,7 +36,7 @@ OTHER_WAYS = {
     "F-1": "F1 score",
     "1-SE rule": "one-standard-error rule",
     "degrees of freedom": "effective degrees of freedom",
-    "hyper-parameters": "tuning parameter",
+    "hyper-parameters": "hyperparameter",
     "AUROC": "AUC",
     "data leakage": "leakage",
 }
@@ -78,7 +78,7 @@ def test_each_entry_leads_to_a_passage_that_names_it(site, glossary):
 
 
 def test_every_name_and_spelling_finds_its_definition(site, glossary, page):
-    addresses = {names[0]: address for names, address in glossary.items()}
+    addresses = {name: address for names, address in glossary.items() for name in names}
     wanted = [(typed, addresses[term]) for typed, term in OTHER_WAYS.items()]
     for names, address in glossary.items():
         for name in names:
@@ -93,6 +93,12 @@ def test_every_name_and_spelling_finds_its_definition(site, glossary, page):
         (*pair, hits) for pair, hits in zip(wanted, found, strict=True) if pair[1] not in hits
     ]
     assert not missed, missed[:10]
+
+
+def test_a_chapters_subject_finds_the_chapter(site, page):
+    visit(page, site / "search.html")
+    hits = page.evaluate("search('confidence interval').slice(0, 3).map(hit => hit.href)")
+    assert any(hit.startswith("chapters/uncertainty.html") for hit in hits), hits
 
 
 @pytest.mark.parametrize("width", [390, 1280])
@@ -121,6 +127,7 @@ def test_a_hit_opens_at_its_passage(site, page, width):
     [
         ("cross_validate", "prederr.cross_validate"),
         ("pe.Tuned", "prederr.Tuned"),
+        ("Tuned.fit", "prederr.Tuned.fit"),
         ("<b>xyzzy</b> \\(", None),
         ("?!", None),
     ],

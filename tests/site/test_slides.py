@@ -4,10 +4,11 @@ import re
 from pathlib import Path
 
 import pytest
-import yaml
+from matplotlib.figure import Figure
 from playwright.sync_api import expect
 
 from tests.site.test_decks import FAULTS, present
+from tools.book.slides.redraw import reshape
 from tools.browser import bad_maths
 
 pytestmark = pytest.mark.xdist_group("slides")
@@ -116,8 +117,52 @@ def test_the_speaker_sees_the_notes_with_the_hints(deck):
     )
 
 
-def test_it_prints_a_page_a_slide_and_one_for_each_answer(book, page):
-    page.goto((book.site / "slides" / "talk.html").as_uri() + "?print-pdf")
+def test_a_slider_moves_in_the_speakers_window_and_the_audiences_alike(deck):
+    deck.evaluate("Reveal.slide(1)")
+    with deck.expect_popup() as opened:
+        deck.keyboard.press("s")
+    speaker = opened.value
+    expect(speaker.locator(".speaker-controls-notes")).to_contain_text("Half is", timeout=60_000)
+    preview = speaker.frame_locator("#current-slide iframe")
+    seen, previewed = (window.locator(".pe-frames img:visible") for window in (deck, preview))
+    speaker.keyboard.press("ArrowDown")
+    expect(seen).to_have_attribute("data-value", "2")
+    preview.get_by_role("slider").fill("0")
+    expect(seen).to_have_attribute("data-value", "1")
+    deck.keyboard.press("ArrowUp")
+    expect(previewed).to_have_attribute("data-value", "2")
+
+
+@pytest.mark.parametrize("target", [".pe-frames", ".pe-slider label > span >> nth=0"])
+def test_the_lecture_goes_on_after_a_click(deck, target):
+    deck.keyboard.press("ArrowRight")
+    deck.locator(target).click()
+    deck.keyboard.press("ArrowRight")
+    expect(deck.get_by_text("It halves", exact=True)).to_be_visible()
+    expect(deck.locator(".picture a")).to_have_count(0)
+
+
+def test_a_chapters_figure_is_drawn_again_in_the_slides_shape(deck):
+    shape = deck.locator(".pe-frames img").first.evaluate("i => i.naturalWidth / i.naturalHeight")
+    assert shape == pytest.approx(2.25, abs=0.01)
+
+
+@pytest.mark.parametrize("size", [(6.4, 3.3), (6.4, 4.6), (4.4, 4.2)])
+def test_a_legend_can_be_read_from_the_back_of_the_room(size):
+    figure = Figure(figsize=size)
+    figure.subplots().plot([0, 1], label="fit")
+    (label,) = figure.legend(fontsize=9.5).get_texts()
+    pixels_per_inch = 510 / reshape(figure).get_figheight()  # under a headline of one line
+    assert label.get_fontsize() / 72 * pixels_per_inch > 23
+
+
+def test_a_deck_leads_back_to_the_book(deck):
+    deck.get_by_role("link", name="Back to the book").click()
+    expect(deck.locator("article.bd-article h1")).to_contain_text("Start")
+
+
+def test_it_prints_a_page_a_slide_and_one_for_each_answer(deck, page):
+    deck.get_by_role("link", name="Print view", exact=True).click()
     expect(page.locator(".pdf-page")).to_have_count(6, timeout=60_000)
     page.emulate_media(media="print")
     expect(page.locator(".pe-frames img:visible")).to_have_attribute("data-value", "3")
@@ -131,9 +176,7 @@ def test_a_slide_that_is_too_full_is_noticed(deck):
 
 
 def test_what_has_gone_fails_the_build_but_a_chapter_left_out_does_not(book):
-    toc = yaml.safe_load((book.root / "_toc.yml").read_text())
-    toc["parts"][0]["chapters"].pop()
-    book.write("_toc.yml", yaml.dump(toc))
+    book.change_contents(lambda parts: parts[0]["chapters"].pop())
     changes = {"q-double": "q-gone", "half:.0%": "whole", ":at: 3": ":at: 4", "two#": "tow#"}
     broken = re.sub("|".join(changes), lambda found: changes[found[0]], DECK)
     book.write("slides/broken.md", broken + "\n## No notes\n")

@@ -18,6 +18,7 @@ PARTS = [
     "pdf",
     "questions",
     "references",
+    "route",
     "search",
     "site",
     "skimming",

@@ -40,7 +40,8 @@ class Addresses:
     @classmethod
     def find(cls, root: Path) -> "Addresses":
         given = os.environ.get("BOOK_REPO_URL")
-        repository = web_address(given or git(root, "remote", "get-url", "origin"))
+        remote = git(root, "remote", "get-url", "origin") if given is None else given
+        repository = web_address(remote)
         if given and not repository:
             raise ConfigError("BOOK_REPO_URL must look like https://github.com/OWNER/NAME")
         site = os.environ.get("BOOK_SITE_URL", "").strip().removesuffix("/index.html").rstrip("/")

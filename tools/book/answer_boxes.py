@@ -1,7 +1,7 @@
 """On a page of exercises, give each number and choice a box that marks it."""
 
+import contextlib
 import re
-from pathlib import Path
 
 from docutils import nodes
 from sphinx.application import Sphinx
@@ -24,10 +24,11 @@ def answers(source: str) -> nodes.raw:
 def add_boxes(app: Sphinx, doctree: nodes.document) -> None:
     """A box goes where the notebook has ``name = ...``, and ``check`` speaks only of the rest."""
     folder, _, name = app.env.docname.partition("/")
-    checks = Path(app.srcdir, folder, "checks", f"{name}.py")
+    checks = app.srcdir / f"exercises/checks/{name}.py"
     if folder != "exercises" or not checks.is_file():
         return
-    parts = {exercise.name: exercise.parts for exercise in load_checks(checks)}
+    with contextlib.chdir(checks.parents[1]):  # where the notebook runs, and finds its data
+        parts = {exercise.name: exercise.parts for exercise in load_checks(checks)}
     keys = {part.name: key for each in parts.values() for part in each if (key := answer_key(part))}
     placed: set[str] = set()
 

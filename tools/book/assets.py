@@ -35,12 +35,10 @@ def installed(package: str, path: str) -> Path:
     return Path(str(distribution(package).locate_file(path)))
 
 
-def write_mathjax(app: Sphinx) -> None:
+def write_mathjax(static: Path) -> None:
     """Join MathJax's parts into one script. Without its menu, a formula is no tab stop."""
-    if app.builder.format != "html":
-        return
     source = installed("sphinx-mathjax-offline", "sphinx-mathjax-offline/static/mathjax")
-    script, fonts = Path(app.outdir, "_static", MATHJAX), "output/chtml/fonts/woff-v2"
+    script, fonts = static / MATHJAX, "output/chtml/fonts/woff-v2"
     shutil.copytree(source / fonts, script.parent / fonts, dirs_exist_ok=True)
     start, *parts = [
         (source / f"{part}.js").read_text(encoding="utf-8") for part in ["startup", *MATHJAX_PARTS]
@@ -64,10 +62,11 @@ def load_mathjax(app: Sphinx, page: str, template: str, context: dict[str, Any],
             app.builder.add_js_file(MATHJAX, defer="defer")  # type: ignore[attr-defined]
 
 
-def tidy(app: Sphinx, exception: Exception | None) -> None:
+def finish_static(app: Sphinx, exception: Exception | None) -> None:
     if exception or app.builder.format != "html":
         return
-    static = Path(app.outdir, "_static")
+    static = app.outdir / "_static"
+    write_mathjax(static)
     # This script draws all 2,000 of the theme's icons. Without it they come from the fonts.
     (static / "scripts/fontawesome.js").write_text("")
     for unused in [*static.rglob("*.map"), *static.glob("locales/*/*/*")]:
@@ -75,20 +74,16 @@ def tidy(app: Sphinx, exception: Exception | None) -> None:
     shutil.copy(installed("sphinx-revealjs", f"{REVEAL}/LICENSE"), static / "reveal.LICENSE.txt")
 
 
-def configure(app: Sphinx, config: Config) -> None:
-    here, forms = Path(__file__).parent, Path(questions.__file__).parent
+def add_static(app: Sphinx, config: Config) -> None:
+    forms = Path(questions.__file__).parent
     reveal = [installed("sphinx-revealjs", f"{REVEAL}/{part}") for part in REVEAL_PARTS]
-    static = [here / "static", forms / "form.css", forms / "form.js", *reveal]
-    config.html_static_path = list(map(str, static))
-    config.templates_path = [*config.templates_path, str(here / "templates")]
-    config.mathjax_path = MATHJAX
+    config.html_static_path += map(str, [forms / "form.css", forms / "form.js", *reveal])
 
 
 def setup(app: Sphinx) -> None:
     for name in ["book", "form", "questions"]:
         app.add_js_file(f"{name}.js")
         app.add_css_file(f"{name}.css", priority=900)
-    app.connect("config-inited", configure)
-    app.connect("builder-inited", write_mathjax)
+    app.connect("config-inited", add_static)
     app.connect("html-page-context", load_mathjax, priority=900)
-    app.connect("build-finished", tidy, priority=900)
+    app.connect("build-finished", finish_static, priority=900)

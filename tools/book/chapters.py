@@ -28,7 +28,7 @@ TITLE = re.compile(r"(?:^|\")# ([^\n\\\"]+)", re.MULTILINE)
 
 def leave_out(app: Sphinx, config: Config) -> None:
     """Keep the pages that are not listed out of the build, and note their titles and labels."""
-    root = Path(app.srcdir)
+    root = app.srcdir
     listed = {Path(name).with_suffix("") for name in config.external_site_map}
     for file in sorted(file for pattern in PAGES for file in root.glob(pattern)):
         page = file.relative_to(root).with_suffix("")
@@ -45,7 +45,7 @@ def leave_out(app: Sphinx, config: Config) -> None:
 def unpublish(app: Sphinx) -> None:
     """Sphinx leaves an earlier build's page in place, and it may be a page of solutions."""
     for page in app.config.book_left_out:
-        Path(app.outdir, f"{page}.html").unlink(missing_ok=True)
+        (app.outdir / f"{page}.html").unlink(missing_ok=True)
 
 
 def fill(link: nodes.Element, words: str) -> None:

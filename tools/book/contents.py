@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from bs4 import BeautifulSoup, Tag
 from sphinx.application import Sphinx
@@ -12,7 +11,7 @@ ARTICLE = re.compile(r'<article class="bd-article">(.*)</article>', re.DOTALL)
 # Cells' code is most of a page's HTML, and of no use here.
 UNREAD = re.compile(
     r'<div class="highlight-ipython3 .*?</pre></div>\s*</div>|<a class="headerlink".*?</a>'
-    r'|<p class="book-(actions|terms)">.*?</p>',
+    r'|<p class="book-(actions|terms|next)[^"]*">.*?</p>',
     re.DOTALL,
 )
 
@@ -38,7 +37,7 @@ def articles(app: Sphinx) -> dict[str, Tag]:
     """Each page's own HTML, as its reader has it, with every number and link in place."""
     found: dict[str, Tag] = {}
     for page in reading_order(app.env):
-        if match := ARTICLE.search(Path(app.outdir, f"{page}.html").read_text(encoding="utf-8")):
+        if match := ARTICLE.search((app.outdir / f"{page}.html").read_text(encoding="utf-8")):
             found[page] = BeautifulSoup(UNREAD.sub("", match[1]), "html.parser")
     return found
 

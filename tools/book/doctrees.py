@@ -1,6 +1,8 @@
 """Small steps on a page's tree of nodes, which several modules share."""
 
+import re
 from collections.abc import Callable
+from html import escape
 
 from docutils import nodes
 
@@ -11,6 +13,20 @@ def html(source: str) -> nodes.raw:
 
 def tex(source: str) -> nodes.raw:
     return nodes.raw(text=source, format="latex")
+
+
+def link(href: str, text: str, attributes: str = "") -> str:
+    """A link's HTML, or nothing if there is no address."""
+    return f'<a href="{escape(href)}"{attributes}>{escape(text)}</a>' if href else ""
+
+
+def exercises_in(page: nodes.document) -> dict[str, nodes.section]:
+    """The sections whose titles start like "3. ", by that number."""
+    return {
+        number[0]: section
+        for section in page.findall(nodes.section)
+        if (number := re.match(r"\d+(?=\. )", section[0].astext()))
+    }
 
 
 def with_class(root: nodes.Element, name: str) -> list[nodes.Element]:

@@ -5,10 +5,9 @@ import logging
 from pathlib import Path
 
 from sphinx.application import Sphinx
-from sphinx.environment import BuildEnvironment
 
 # What a page's output depends on, besides its own text.
-INPUTS = ["lib/**/*", "apps/**/*", "exercises/checks/**/*", "tools/book/**/*.py", "uv.lock"]
+INPUTS = ["lib/**/*", "apps/**/*", "exercises/*/**/*", "tools/book/**/*.py", "uv.lock"]
 
 
 def fingerprint(root: Path) -> str:
@@ -36,13 +35,9 @@ class Warned(logging.Handler):
         env.reread_always.update(page for page in env.found_docs if page in message)
 
 
-def write_every_page(app: Sphinx, env: BuildEnvironment) -> set[str]:
-    """An edit to one page can break or renumber a reference on any other."""
-    return env.found_docs
-
-
 def setup(app: Sphinx) -> None:
     # Sphinx reads every page again when a setting marked "env" changes.
-    app.add_config_value("book_fingerprint", fingerprint(Path(app.srcdir)), "env")
+    app.add_config_value("book_fingerprint", fingerprint(app.srcdir), "env")
     app.connect("builder-inited", lambda app: logging.getLogger("sphinx").addHandler(Warned(app)))
-    app.connect("env-updated", write_every_page)
+    # Write every page, since an edit to one can break or renumber a reference on any other.
+    app.connect("env-updated", lambda app, env: env.found_docs)

@@ -2,8 +2,8 @@
 
 import json
 import os
+import re
 import tempfile
-from pathlib import Path
 from typing import Any
 
 import joblib
@@ -18,7 +18,7 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
 from .questions import render_question
-from .slides.computed import run_for_decks
+from .slides import computed
 
 # A page's many small matrix products run far slower on several threads when the cores are busy.
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
@@ -37,6 +37,11 @@ class PatientKernel(inline.ModifiedNotebookClient):
     def __init__(self, *arguments: Any, timeout: int, **options: Any) -> None:
         limits = dict.fromkeys(["timeout", "startup_timeout", "iopub_timeout"], timeout)
         super().__init__(*arguments, raise_on_iopub_timeout=True, **limits, **options)
+        # myst-nb's own way to join what a cell prints leaves some lines twice in its notebook.
+        self.coalesce_streams = True
+        # Solutions run where their exercises do, beside the data.
+        place = self.resources["metadata"]
+        place["path"] = re.sub(r"\bsolutions$", "exercises", place["path"])
 
     def create_kernel_manager(self) -> KernelManager:
         manager = super().create_kernel_manager()
@@ -61,6 +66,7 @@ class PageRun(inline.NotebookClientInline):
         self.numbers: list[tuple[str, list[Any]]] = []
         super().start_client()
         self.run = self._client.eval_expression
+        computed.before_first_cell(self.app.env, self.run)
 
     def eval_variable(self, name: str) -> list[NotebookNode]:
         outputs = self.run(name)
@@ -75,7 +81,7 @@ class PageRun(inline.NotebookClientInline):
                     f"{expression} is {before} where it stands but {after} after the last cell, "
                     "where a notebook works it out again. Give its variables names of their own."
                 )
-        run_for_decks(self.app.env, self.run)
+        computed.after_last_cell(self.app.env, self.run)
         seconds = sum(psutil.Process(self._client.km.provisioner.pid).cpu_times()[:4])
         self.logger.info(f"{self.app.env.docname}: {seconds:.1f} CPU seconds")
 
@@ -86,6 +92,8 @@ class Renderer(sphinx_.SphinxNbRenderer):
         before = len(self.current_node)
         if not render_question(self, token):
             super().render_nb_cell_code(token)
+        label = token.meta["metadata"].get("mystnb", {}).get("figure", {}).get("name")
+        computed.after_figure(self.sphinx_env, self.nb_client.run, label)
         for node in self.current_node[before:]:
             node["classes"] += ["book-cell", f"cell-{token.meta['index']}"]
 
@@ -99,7 +107,7 @@ def share_out(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
 
 def setup(app: Sphinx) -> None:
     # The kernels get a profile of their own, so that nobody's start-up files change the book.
-    profile = Path(app.doctreedir).parent / "ipython/profile_default"
+    profile = app.doctreedir.parent / "ipython/profile_default"
     profile.mkdir(parents=True, exist_ok=True)
     (profile / "ipython_kernel_config.json").write_text(json.dumps(PROFILE))
     os.environ.update(ONE_THREAD, IPYTHONDIR=str(profile.parent))

@@ -4,7 +4,6 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from bs4 import Tag
@@ -23,9 +22,8 @@ WEIGHTS = {
     "div.proof-body": 0,
     "div.admonition, figure, table, dl.simple > dt, div.citation, p, li": 1,
 }
-UNSEARCHED = (
-    ".pe-form, .book-answers, .book-deeper, .toctree-wrapper, .eqno, .viewcode-link, .pe-slider"
-)
+UNSEARCHED = """.pe-form, .book-answers, .book-deeper, .book-route, .toctree-wrapper, .eqno,
+    .viewcode-link, .pe-slider"""
 
 
 def anchor_passages(app: Sphinx, doctree: nodes.document, docname: str) -> None:
@@ -100,27 +98,17 @@ def write_index(app: Sphinx, articles: dict[str, Tag]) -> None:
             nearest = passage.find_parent(id=True)
             anchor = str(anchors[0] if anchors else nearest["id"] if nearest else "")
             found.append([anchor, title, text, weight, names])
-        in_chapter = page.startswith("chapters/")
-        index.append(
-            {
-                "page": page,
-                "title": title_of(app.env, page),
-                "chapter": in_chapter,
-                "passages": found,
-            }
-        )
+        index.append({"page": page, "title": title_of(app.env, page), "passages": found})
     # A script, since a page on disk may not fetch data.
     data = json.dumps(index, ensure_ascii=False, separators=(",", ":"))
-    Path(app.outdir, "passages.js").write_text(f"const PASSAGES = {data};\n", encoding="utf-8")
+    (app.outdir / "passages.js").write_text(f"const PASSAGES = {data};\n", encoding="utf-8")
 
 
-def replace_search(app: Sphinx) -> None:
-    if app.builder.format == "html":
-        app.builder.search = False  # type: ignore[attr-defined]
-        app.config.html_additional_pages["search"] = "book-search.html"
+def drop_sphinx_search(app: Sphinx) -> None:
+    app.builder.search = False  # type: ignore[attr-defined]
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("builder-inited", replace_search)
+    app.connect("builder-inited", drop_sphinx_search)
     app.connect("doctree-resolved", anchor_passages, priority=900)
     app.connect("book-written", write_index)

@@ -1,7 +1,5 @@
 """The row of buttons under a page's title, and the command that installs the library."""
 
-import html
-from pathlib import Path
 from typing import Any
 
 from docutils import nodes
@@ -9,8 +7,8 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.util.docutils import SphinxDirective
 
-from . import doctrees
 from .addresses import Addresses
+from .doctrees import html, link
 from .edition import wheel_name
 from .edition.links import file_name, is_runnable
 
@@ -18,16 +16,12 @@ COMPANIONS = {"chapters": "Chapter", "exercises": "Exercises", "solutions": "Sol
 
 
 def link_repository(app: Sphinx, config: Config) -> None:
-    config.book_addresses = addresses = Addresses.find(Path(app.srcdir))
+    config.book_addresses = addresses = Addresses.find(app.srcdir)
     config.html_theme_options.update(
         repository_url=addresses.repository,
         use_repository_button=bool(addresses.repository),
         launch_buttons={},
     )
-
-
-def link(href: str, text: str, attributes: str = "") -> str:
-    return f'<a href="{html.escape(href)}"{attributes}>{text}</a>' if href else ""
 
 
 def add_buttons(app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any) -> None:
@@ -59,7 +53,7 @@ class Install(SphinxDirective):
         file = link(f"../notebooks/{wheel}", wheel, " download")
         return [
             nodes.literal_block(command, command, language="text", classes=classes),
-            doctrees.html(f"<p>Or download {file}, and give pip the name of that file.</p>"),
+            html(f"<p>Or download {file}, and give pip the name of that file.</p>"),
         ]
 
 

@@ -44,6 +44,7 @@ def mark_sections(app: Sphinx, doctree: nodes.document, docname: str) -> None:
         note = nodes.paragraph("", "", nodes.strong(text="Going deeper"), classes=["book-deeper"])
         if core := next((later for later, deep in sections[place:] if not deep), None):
             heading = [child.deepcopy() for child in core[0].children]
+            note += nodes.Text(" ")
             note += nodes.reference(
                 "", "Skip to “", *heading, nodes.Text("”"), refid=core["ids"][0]
             )

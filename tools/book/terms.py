@@ -4,7 +4,6 @@ A chapter defines a term where it sets it in bold. A link that names the term an
 each entry of the glossary, goes to that passage.
 """
 
-import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,6 +15,8 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util.nodes import make_refnode
+
+from .doctrees import link
 
 GLOSSARY = "appendix/glossary"
 
@@ -97,11 +98,11 @@ def note_entries(app: Sphinx, doctree: nodes.document) -> None:
     found = app.env.metadata[GLOSSARY]["entries"] = []
     for item in doctree.findall(nodes.definition_list_item):
         names = [name.strip() for name in re.split(r"[(),]", item[0].astext()) if name.strip()]
-        *_, link = None, *item.findall(addnodes.pending_xref)
-        if link is not None:
-            link["terms"] = names
+        *_, xref = None, *item.findall(addnodes.pending_xref)
+        if xref is not None:
+            xref["terms"] = names
             anchor = add_anchor(next(item.findall(nodes.term)), names[0], doctree)
-            found.append(Entry(names, anchor, link["reftarget"], link.get("reftargetid")))
+            found.append(Entry(names, anchor, xref["reftarget"], xref.get("reftargetid")))
 
 
 class TermLinks(SphinxPostTransform):
@@ -109,23 +110,23 @@ class TermLinks(SphinxPostTransform):
 
     def run(self, **kwargs: Any) -> None:
         glossary = {(e.page, key(name)): e for e in entries(self.env) for name in e.names}
-        for link in list(self.document.findall(addnodes.pending_xref)):
-            page, words = link["reftarget"], link.astext()
-            if link["refdomain"] != "doc" or link.get("reftargetid") or page not in self.env.titles:
+        for xref in list(self.document.findall(addnodes.pending_xref)):
+            page, words = xref["reftarget"], xref.astext()
+            if xref["refdomain"] != "doc" or xref.get("reftargetid") or page not in self.env.titles:
                 continue
             if key(words) in (key(self.env.titles[page].astext()), key(page.split("/")[-1])):
                 continue  # it names the whole chapter
             entry = glossary.get((page, key(words)))
-            names = link.get("terms", [words])
+            names = xref.get("terms", [words])
             if anchor := entry.passage(self.env) if entry else defined_at(self.env, page, names):
                 builder = self.app.builder
-                link.replace_self(make_refnode(builder, link["refdoc"], page, anchor, link[0]))
+                xref.replace_self(make_refnode(builder, xref["refdoc"], page, anchor, xref[0]))
 
 
 def list_terms(app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any) -> None:
     """End a chapter with its terms, each a link to the glossary."""
     links = [
-        f'<a href="{context["pathto"](GLOSSARY)}#{entry.anchor}">{html.escape(entry.names[0])}</a>'
+        link(f"../{GLOSSARY}.html#{entry.anchor}", entry.names[0])
         for entry in entries(app.env)
         if entry.page == page
     ]

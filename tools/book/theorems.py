@@ -1,7 +1,6 @@
 """Adapt sphinx-proof to a parallel build and to valid HTML."""
 
 import re
-from collections.abc import Collection
 from typing import Any
 
 from docutils import nodes
@@ -10,7 +9,7 @@ from sphinx_proof.domain import ProofDomain
 
 
 class Theorems(ProofDomain):
-    def merge_domaindata(self, docnames: Collection[str], otherdata: dict[str, Any]) -> None:
+    def merge_domaindata(self, *args: Any) -> None:
         """Nothing to merge: sphinx-proof keeps its data on the environment, and merges that."""
 
     def resolve_any_xref(self, *args: Any) -> list[tuple[str, nodes.Element]]:

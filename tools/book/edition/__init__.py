@@ -30,7 +30,7 @@ def write_wheel(app: Sphinx, folder: Path) -> None:
     project = tomllib.loads((PROJECT / "pyproject.toml").read_text(encoding="utf-8"))
     project["tool"]["hatch"]["build"]["targets"]["wheel"].setdefault("exclude", []).extend(
         f"/exercises/checks/{file.name}"
-        for file in (PROJECT / "exercises" / "checks").glob("*.py")
+        for file in PROJECT.glob("exercises/checks/*.py")
         if f"exercises/{file.stem}" not in app.env.found_docs
     )
     builder = WheelBuilder(str(PROJECT), config=project)
@@ -38,11 +38,12 @@ def write_wheel(app: Sphinx, folder: Path) -> None:
 
 
 def write_edition(app: Sphinx, articles: dict[str, Tag]) -> None:
-    folder, downloads = Path(app.outdir).parent / "notebooks", Path(app.outdir, "notebooks")
+    folder, downloads = app.outdir.parent / "notebooks", app.outdir / "notebooks"
     for each in (folder, downloads):
         shutil.rmtree(each, ignore_errors=True)
         each.mkdir()
     write_wheel(app, downloads)
+    shutil.copy(downloads / wheel_name(), folder)
     addresses = app.config.book_addresses
     requirement = addresses.requirement(wheel_name())
     together = {}
@@ -59,7 +60,7 @@ def write_edition(app: Sphinx, articles: dict[str, Tag]) -> None:
     aim_at_cells(together)
     for name, notebook in together.items():
         nbformat.write(notebook, folder / name)
-    if (data_files := Path(app.srcdir, "exercises", "data")).is_dir():
+    if (data_files := app.srcdir / "exercises/data").is_dir():
         shutil.copytree(data_files, folder / "data")
 
 

@@ -18,14 +18,14 @@ def is_runnable(env: BuildEnvironment, page: str) -> bool:
 
 
 def file_name(env: BuildEnvironment, page: str) -> str:
-    """A name that sorts in reading order, and that no other page's download would replace."""
+    """A name that sorts in reading order, and whose first letters tell it from its neighbours."""
     if page == env.config.root_doc:
         return START
     folder, _, name = page.rpartition("/")
     if folder not in ("chapters", "exercises", "solutions"):
         return f"{page.replace('/', '-')}.ipynb"
     number = number_of(env, f"chapters/{name}")
-    parts = [number and number.zfill(2), name, "" if folder == "chapters" else folder]
+    parts = [number and number.zfill(2), "chapter" if folder == "chapters" else folder, name]
     return f"{'-'.join(filter(None, parts))}.ipynb"
 
 
@@ -56,6 +56,8 @@ class Links:
         fragment = f"#{anchor}" if anchor else ""
         if page == self.page:
             return fragment or None
+        if self.together and path.endswith(".whl"):
+            return posixpath.basename(path)
         if page != BIBLIOGRAPHY:
             if self.together and page in self.articles:
                 return file_name(self.env, page) + fragment

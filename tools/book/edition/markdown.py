@@ -11,6 +11,12 @@ from markdownify import MarkdownConverter
 # Characters that no page uses mark where a cell goes, where text is cut, and a computed number.
 CELL, CUT, NUMBER = "\ue000", "\ue001", "\ue002"
 
+INSTALL = """\
+import importlib.util
+
+if importlib.util.find_spec("prederr") is None:
+    %pip install --quiet "{requirement}\""""
+
 
 def classes(element: Tag) -> list[str]:
     return element.get_attribute_list("class")
@@ -46,6 +52,8 @@ class Markdown(MarkdownConverter):
         self.follow = follow
 
     def process_tag(self, node: Tag, parent_tags: Any = None) -> str:
+        if "on-site" in classes(node) or node.name == "summary":
+            return ""
         if "book-cell" in classes(node):
             return self.cell(node)
         if "math" in classes(node):
@@ -90,8 +98,16 @@ class Markdown(MarkdownConverter):
         labels = anchors(el, *el.select(":scope > span[id]"))
         return f"\n\n{CUT}{labels}\n\n{text.strip()}\n\n"
 
-    def convert_summary(self, el: Tag, text: str, parent_tags: Any) -> str:
-        return ""
+    def convert_pre(self, el: Tag, text: str, parent_tags: Any) -> str:
+        """Code to paste into a cell, and a link to the report that it saves."""
+        if install := re.match(r'python -m pip install "(.*)"', text):
+            text = INSTALL.format(requirement=install[1])
+        text, commands = re.subn(r"(?m)^(\$ |(?=prederr ))", "!", text.strip())
+        if commands:
+            text = f"# In a cell, ! runs a terminal's command.\n{text}"
+        report = re.search(r'(?:--out |save\(")([\w-]+\.html)', text)
+        then = f"Then open [{report[1]}]({report[1]})." if report else ""
+        return f"\n\n```\n{text}\n```\n\n{then}\n\n"
 
     def convert_p(self, el: Tag, text: str, parent_tags: Any) -> str:
         text = " ".join(text.split())

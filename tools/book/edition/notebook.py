@@ -10,7 +10,7 @@ from sphinx.application import Sphinx
 
 from ..contents import number_of, title_of
 from .links import BIBLIOGRAPHY, START, Links, file_name, is_runnable
-from .markdown import CELL, CUT, NUMBER, Markdown, anchor
+from .markdown import CELL, CUT, INSTALL, NUMBER, Markdown, anchor
 
 COMPUTED = re.compile(f"{NUMBER}(\\d+):(.*?){NUMBER}")
 ANCHOR = re.compile(r'<a id="([^"]+)" name="\1"></a>')
@@ -28,11 +28,14 @@ python -m jupyterlab {name}
 In Colab or VS Code, just run it: the next cell installs the book's library if it is missing."""
 WHEEL = """ The library is a file on the book's site. If pip cannot find it, download it from the \
 site's page *Exercises*, put it beside this notebook, and give pip its name."""
-INSTALL = """\
-import importlib.util
+DATA = """\
+from pathlib import Path
 
-if importlib.util.find_spec("prederr") is None:
-    %pip install --quiet "{requirement}\""""
+Path("data").mkdir(exist_ok=True)
+for name, content in {files!r}.items():
+    if not Path("data", name).exists():
+        Path("data", name).write_bytes(content)"""
+SET_UP = "Set-up: run this cell first. Click to see its imports, seed and settings"
 FOOTNOTE = (
     "<small>† From the book's run. If you change a cell, see [your numbers](#your-numbers).</small>"
 )
@@ -44,9 +47,15 @@ YOUR_NUMBERS = f"""\
 A number marked † is the book's, and stays as it is whatever you change. Run all the cells, and \
 this last one shows each sentence that comes out differently for you."""
 WORK = """\
-Your work in this folder is yours: a new build of the book never replaces a notebook that you have \
-changed. A file that you upload here can be read by its name alone. Binder keeps nothing when it \
-closes, so download your notebook before you leave."""
+**To begin,** follow [the short course](#short-course), or open any notebook in the table below. \
+In each, choose *Run → Run All Cells*. The book's library is already installed.
+
+**To hand in a set of exercises,** choose *Kernel → Restart Kernel and Run All Cells*, and read \
+your total. Then save the notebook, choose *File → Download*, and send that file in the way that \
+your instructor asks. Binder keeps nothing when it closes, so download your work before you leave.
+
+A new build of the book never replaces a notebook that you have changed. A file that you upload \
+here can be read by its name alone."""
 
 
 def folded(cell: NotebookNode, title: str) -> NotebookNode:
@@ -66,7 +75,8 @@ def code_cell(ran: NotebookNode, question: str = "") -> NotebookNode:
     if question:
         return folded(cell, f"{question}. Its code holds the answer.")
     if "hide-input" in ran.metadata.get("tags", []):
-        return folded(cell, "The code of this figure" if alt else "Folded code: click to read it")
+        title = "The code of this figure" if alt else "Run this cell too. Click to read its code"
+        return folded(cell, SET_UP if ran.execution_count == 1 else title)
     return cell
 
 
@@ -161,19 +171,11 @@ def contents(links: Links) -> NotebookNode:
         if page.startswith(("chapters/", "exercises/"))
     ]
     for name in dict.fromkeys(names):
-        chapter = f"chapters/{name}"
-        first = link(chapter, title_of(links.env, chapter)) if chapter in links.articles else name
+        page = f"chapters/{name}" if f"chapters/{name}" in links.articles else f"exercises/{name}"
+        first = link(page, title_of(links.env, page))
         others = [link(f"{folder}/{name}", folder) for folder in ("exercises", "solutions")]
         rows.append(f"| {' | '.join([first, *others])} |")
-    return v4.new_markdown_cell("\n".join([*rows, "", WORK]))
-
-
-def split_title(cells: list[NotebookNode]) -> None:
-    """Give the page's title a cell of its own."""
-    match = re.search(r"^# .*\n", cells[0].source, re.MULTILINE)
-    if match and (rest := cells[0].source[match.end() :].strip()):
-        cells[0].source = cells[0].source[: match.end()].strip()
-        cells.insert(1, v4.new_markdown_cell(rest))
+    return v4.new_markdown_cell("\n".join([WORK, "", *rows]))
 
 
 def make_notebook(app: Sphinx, links: Links, requirement: str | None = None) -> NotebookNode:
@@ -183,23 +185,29 @@ def make_notebook(app: Sphinx, links: Links, requirement: str | None = None) -> 
         notebook = nbformat.read(app.env.doc2path(links.page), as_version=4)
         for cell in notebook.cells:
             if cell.cell_type == "markdown":
-                cell.source = relink(cell.source, links)
+                cell.source = add_route(relink(cell.source, links), links)
         front = 0
     else:
         metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
         notebook = v4.new_notebook(metadata=metadata)
         notebook.cells = page_cells(app, links)
-        split_title(notebook.cells)
         front = 1
     cells = notebook.cells
     if requirement:
+        if any("data/" in cell.source for cell in cells if cell.cell_type == "code"):
+            files = {file.name: file.read_bytes() for file in app.srcdir.glob("exercises/data/*.*")}
+            data = v4.new_code_cell(DATA.format(files=files))
+            cells.insert(front, folded(data, "Run this cell to write the data's files"))
         how = HOW_TO_RUN.format(requirement=requirement, name=name)
         cells[front:front] = [
             v4.new_markdown_cell(how + WHEEL * requirement.endswith(".whl")),
             v4.new_code_cell(INSTALL.format(requirement=requirement)),
         ]
-    elif name == START:
-        cells.insert(front, contents(links))
+    else:
+        for cell in cells:  # only downloads go to Colab
+            cell.source = cell.source.replace("# @title ", "# ", 1)
+        if name == START:
+            cells.insert(front, contents(links))
     cells += notes(links)
     # No id is random, so that the same page gives the same file.
     for place, cell in enumerate(cells):
@@ -219,6 +227,17 @@ def relink(text: str, links: Links) -> str:
         return f"[{link[1]}]({href})" if href else link[1]
 
     return re.sub(r"\[([^][]+)\]\(([\w./-]+\.(?:md|ipynb)(?:#[\w-]+)?)\)", replace, text)
+
+
+def add_route(text: str, links: Links) -> str:
+    """Copy the site's notes on the short course. Just below a heading, none can join an answer."""
+
+    def add_note(heading: re.Match[str]) -> str:
+        note = links.articles[links.page].find(id=f"route-{heading[1]}" if heading[1] else "route")
+        words = Markdown(links.follow).process_tag(note) if isinstance(note, Tag) else ""
+        return heading[0] + words.replace(f"{CUT}\n\n", "").rstrip()
+
+    return re.sub(r"(?m)(?:\A#|^## (\d+)\.) .*", add_note, text)
 
 
 def aim_at_cells(notebooks: dict[str, NotebookNode]) -> None:

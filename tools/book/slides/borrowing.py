@@ -2,8 +2,7 @@
 
 import ast
 import contextlib
-import html
-from pathlib import Path
+from html import escape
 from typing import Any
 
 from docutils import nodes
@@ -14,6 +13,7 @@ from sphinx.util import logging
 
 from ..chapters import fill
 from ..contents import number_of
+from ..doctrees import html, link
 from ..questions import for_the_room
 from .computed import results
 from .markup import borrowed
@@ -29,16 +29,15 @@ def slide_of(node: nodes.Element) -> nodes.Element:
     return node if isinstance(node, nodes.section) else slide_of(node.parent)
 
 
-def figure(found: nodes.figure, at: str | None) -> nodes.Element:
-    """The picture or the slider. The slide's headline does the caption's work."""
-    shown = [child for child in found.children if not isinstance(child, nodes.caption)]
-    picture = nodes.container("", *shown, classes=["picture"])
+def picture(data: dict[str, str], alt: str, at: str | None = None) -> nodes.Element:
+    """A figure or a slider. The slide's headline does a caption's work."""
+    still = f'<img alt="" src="data:image/png;base64,{data["image/png"]}">'
+    shown = data.get("text/html", still).replace(' alt="', f' alt="{escape(alt)} ')
     if at is not None:
-        value = html.escape(at)
-        if not any(f'data-value="{value}"' in raw.astext() for raw in picture.findall(nodes.raw)):
+        if f'data-value="{escape(at)}"' not in shown:
             raise Missing(f"the figure has no slider that stops at {at}")
-        picture += nodes.raw(text=f'<data hidden value="{value}"></data>', format="html")
-    return picture
+        shown += f'<data hidden value="{escape(at)}"></data>'
+    return nodes.container("", html(shown), classes=["picture"])
 
 
 def statement(found: nodes.Element) -> nodes.Element:
@@ -56,9 +55,9 @@ class Borrow(SphinxPostTransform):
             try:
                 if place["page"] in self.env.found_docs:
                     self.credit(place)
-                    place.replace_self(self.compute(place) if "code" in place else self.take(place))
+                    place.replace_self(self.compute(place) if place["code"] else self.take(place))
                     continue
-                if not Path(self.env.srcdir, f"{place['page']}.md").exists():
+                if not (self.env.srcdir / f"{place['page']}.md").exists():
                     raise Missing("there is no such chapter")
                 slide_of(place)["left_out"] = True  # of _toc.yml
             except Missing as missing:
@@ -70,21 +69,21 @@ class Borrow(SphinxPostTransform):
 
     def credit(self, place: borrowed) -> None:
         """The slide's foot links to the first thing that it borrows."""
-        address = self.app.builder.get_relative_uri(self.env.docname, place["page"])
         label = place.get("label", "")
         anchor = f"equation-{label}" if label in self.env.domaindata["math"]["objects"] else label
-        link = f"Chapter {number_of(self.env, place['page'])}", f"{address}#{anchor}"
-        slide_of(place).setdefault("credit", link)
+        chapter = f"Chapter {number_of(self.env, place['page'])}"
+        slide_of(place).setdefault("credit", link(f"../{place['page']}.html#{anchor}", chapter))
+
+    def result(self, page: str, code: str) -> dict[str, str]:
+        data = results(self.env, page).get(code) or {"error": "it was not run"}
+        if "error" in data:
+            raise Missing(f"{data['error']}, in {code}")
+        return data
 
     def compute(self, place: borrowed) -> nodes.Node:
-        data = results(self.env, place["page"]).get(place["code"], {"error": "it was not run"})
-        if "error" in data:
-            raise Missing(f"{data['error']}, in {place['code']}")
+        data = self.result(place["page"], place["code"])
         if "image/png" in data:
-            alt = html.escape(slide_of(place)[0].astext())
-            still = f'<img alt="" src="data:image/png;base64,{data["image/png"]}">'
-            shown = data.get("text/html", still).replace(' alt="', f' alt="A figure: {alt} ')
-            return nodes.container("", nodes.raw(text=shown, format="html"), classes=["picture"])
+            return picture(data, f"A figure: {slide_of(place)[0].astext()}")
         with contextlib.suppress(ValueError, SyntaxError):
             return nodes.Text(str(ast.literal_eval(data["text/plain"])))
         raise Missing(f"{place['code']} is neither a figure nor text: write it as an f-string")
@@ -100,7 +99,8 @@ class Borrow(SphinxPostTransform):
         if "formula" in options:
             taken: list[nodes.Element] = list(found.findall(nodes.math_block))
         elif isinstance(found, nodes.figure):
-            taken = [figure(found, options.get("at"))]
+            alt = next(found.findall(nodes.image))["alt"]
+            taken = [picture(self.result(page, label), alt, options.get("at"))]
         elif "realtype" in found:
             taken = [statement(found)]
         else:

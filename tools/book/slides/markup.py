@@ -13,31 +13,20 @@ class borrowed(nodes.General, nodes.Element):
     """Stands for something of the chapter ``page``: its ``label``, or the result of ``code``."""
 
 
-def is_deck(docname: str) -> bool:
-    return docname.startswith("slides/")
-
-
 class Take(SphinxDirective):
-    """``{take} optimism#fig-label``: a figure, a slider, a theorem or a question."""
+    """``{take} optimism#fig-label``: a figure, a slider, a theorem or a question.
+
+    ``{draw} optimism`` has no label but code, which draws from the chapter's variables.
+    """
 
     required_arguments = 1
+    has_content = True
     option_spec: ClassVar[OptionSpec] = {"at": directives.unchanged, "formula": directives.flag}
 
     def run(self) -> list[nodes.Node]:
         chapter, _, label = self.arguments[0].partition("#")
-        node = borrowed(page=f"chapters/{chapter}", label=label, options=self.options)
-        self.set_source_info(node)
-        return [node]
-
-
-class Draw(SphinxDirective):
-    """``{draw} optimism``: a figure for the room, drawn from the chapter's variables."""
-
-    required_arguments = 1
-    has_content = True
-
-    def run(self) -> list[nodes.Node]:
-        node = borrowed(page=f"chapters/{self.arguments[0]}", code="\n".join(self.content).strip())
+        code = "\n".join(self.content).strip()
+        node = borrowed(page=f"chapters/{chapter}", label=label, code=code, options=self.options)
         self.set_source_info(node)
         return [node]
 
@@ -77,14 +66,7 @@ class Notes(Block):
         return [block]
 
 
-def keep_apart(app: Sphinx, doctree: nodes.document) -> None:
-    """A deck is in no table of contents, and a search should find the chapter instead."""
-    if is_deck(app.env.docname):
-        app.env.metadata[app.env.docname].update(orphan="", nosearch="")
-
-
 def setup(app: Sphinx) -> None:
-    for name, kind in dict(take=Take, draw=Draw, ask=Block, later=Block, notes=Notes).items():
+    for name, kind in dict(take=Take, draw=Take, ask=Block, later=Block, notes=Notes).items():
         app.add_directive(name, kind)
     app.add_role("from", Number())
-    app.connect("doctree-read", keep_apart)

@@ -7,9 +7,18 @@ from sphinx.application import Sphinx
 from sphinx.util import logging
 
 from ..doctrees import html, with_class
-from .markup import is_deck
 
 logger = logging.getLogger(__name__)
+
+
+def is_deck(docname: str) -> bool:
+    return docname.startswith("slides/")
+
+
+def keep_apart(app: Sphinx, doctree: nodes.document) -> None:
+    """A deck is in no table of contents."""
+    if is_deck(app.env.docname):
+        app.env.metadata[app.env.docname]["orphan"] = ""
 
 
 def slide(section: nodes.section, level: int, start: float) -> tuple[list[nodes.Node], float]:
@@ -20,14 +29,13 @@ def slide(section: nodes.section, level: int, start: float) -> tuple[list[nodes.
     minutes = sum(note.get("minutes", 0) for note in notes)
     if not minutes:
         logger.warning("a slide needs {notes} with its minutes", location=section)
-    chapter, address = section.get("credit", ("", ""))
     return [
         html(f'<section data-timing="{minutes * 60:.0f}"><div class="stage"><h{level}>'),
         nodes.inline("", "", *title.children),
         html(f"</h{level}>"),
         *stage,
         html("</div>"),
-        html(f'<p class="source"><a href="{address}">{chapter}</a></p>' if chapter else ""),
+        html(f'<p class="source">{section.get("credit", "")}</p>'),
         html(f'<aside class="notes"><p><b>Minutes {start:g} to {start + minutes:g}</b></p>'),
         *(child for note in sorted(notes, key=lambda n: "minutes" not in n) for child in note),
         html("</aside></section>"),
@@ -51,5 +59,6 @@ def choose_template(app: Sphinx, page: str, *_: Any) -> str | None:
 
 
 def setup(app: Sphinx) -> None:
+    app.connect("doctree-read", keep_apart)
     app.connect("doctree-resolved", lay_out, priority=900)
     app.connect("html-page-context", choose_template)

@@ -1,8 +1,14 @@
+// questions.js and search.js use these two as well.
+const all = (selector) => [...document.querySelectorAll(selector)];
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
 // What scrolls sideways says so, and the keyboard can reach it: a wide formula, table or line.
 function markScrollers() {
-  const article = document.querySelector(".bd-article");
-  if (!article) return;
-  const formulas = [...article.querySelectorAll("span.math > mjx-container")];
+  const formulas = all("span.math > mjx-container");
   const tooWide = formulas.map((formula) => {
     const column = formula.closest("p, li, dd, dt, div, section");
     return !formula.closest("table") && formula.firstChild.offsetWidth > column.clientWidth - 24;
@@ -10,7 +16,7 @@ function markScrollers() {
   formulas.forEach((formula, i) => formula.classList.toggle("book-wide", tooWide[i]));
 
   const kinds = "pre, .pst-scrollable-table-container, .text_html, div.math mjx-container, .book-wide";
-  const boxes = [...article.querySelectorAll(`${kinds}, .book-enlarged > :first-child`)];
+  const boxes = all(`.bd-article :is(${kinds}, .book-enlarged > :first-child)`);
   const scrolls = boxes.map((box) => box.clientWidth > 0 && box.scrollWidth > box.clientWidth + 1);
   boxes.forEach((box, i) => {
     if (scrolls[i]) box.tabIndex = 0;
@@ -46,16 +52,14 @@ const withAddress = (text) =>
 function saveNotebook(name, base64) {
   const text = new TextDecoder().decode(Uint8Array.from(atob(base64), (c) => c.charCodeAt(0)));
   const file = new Blob([withAddress(text)], { type: "application/x-ipynb+json" });
-  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(file) });
-  link.download = name;
-  link.click();
+  element("a", { href: URL.createObjectURL(file), download: name }).click();
 }
 
 addEventListener("click", (event) => {
   const link = event.target.closest("a");
   if (link?.matches(".book-actions [download]")) {
     event.preventDefault();
-    document.head.append(Object.assign(document.createElement("script"), { src: `${link.href}.js` }));
+    document.head.append(element("script", { src: `${link.href}.js` }));
   }
   // A phone's drawer would stay over the section that was asked for.
   const drawer = link?.closest("dialog");
@@ -66,15 +70,14 @@ addEventListener("click", (event) => {
 });
 
 addEventListener("DOMContentLoaded", () => {
-  for (const command of document.querySelectorAll(".book-install pre")) {
+  for (const command of all(".book-install pre")) {
     command.textContent = withAddress(command.textContent);
   }
   // On a phone a whole figure has small print. Offer it at full size, to be moved sideways.
-  for (const figure of document.querySelectorAll(".bd-article figure:has(img)")) {
-    const frame = Object.assign(document.createElement("div"), { className: "book-frame" });
-    frame.append(...figure.querySelectorAll(":scope > :not(figcaption)"));
-    const button = Object.assign(document.createElement("button"), { className: "book-enlarge" });
-    button.textContent = "Enlarge";
+  for (const figure of all(".bd-article figure:has(img)")) {
+    const pictures = figure.querySelectorAll(":scope > :not(figcaption)");
+    const frame = element("div", { className: "book-frame" }, ...pictures);
+    const button = element("button", { className: "book-enlarge" }, "Enlarge");
     button.onclick = () => {
       button.textContent = figure.classList.toggle("book-enlarged") ? "Fit to the screen" : "Enlarge";
       markScrollers();

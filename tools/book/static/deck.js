@@ -18,7 +18,16 @@ for (const start of document.querySelectorAll(".picture > data")) {
 }
 
 // A slider that kept the focus would take the keys that change the slide.
-addEventListener("pointerup", (event) => event.target.closest(".pe-slider input")?.blur());
+for (const kind of ["click", "pointerup"]) addEventListener(kind, () => document.activeElement.blur());
+
+// The speaker's window shows the deck again. A slider moves in every copy at once.
+const sliders = [...document.querySelectorAll(".pe-slider input")];
+const copies = new BroadcastChannel(location.pathname);
+addEventListener("input", ({ target }) => copies.postMessage([sliders.indexOf(target), target.value]), true);
+copies.onmessage = ({ data: [which, position] }) => {
+  sliders[which].value = position;
+  sliders[which].oninput(); // with no event, which would send it back
+};
 
 const settings = {
   width: 1280,

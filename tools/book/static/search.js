@@ -21,9 +21,9 @@ const stem = (word) =>
     .replace(/(?<=..)(\p{L})\1$/u, "$1");
 const words = (text) => (text.replace(/\\\(.*?\\\)|\bpe\./g, " ").match(WORD) ?? []).map(spell);
 const meant = (text) => {
-  const all = words(text);
-  const kept = all.filter((word) => !FILLER.has(word));
-  return kept.length ? kept : all;
+  const found = words(text);
+  const kept = found.filter((word) => !FILLER.has(word));
+  return kept.length ? kept : found;
 };
 // "Trade-off", "trade offs" and "tradeoff" share a key.
 const keys = (text) => [stem(meant(text).join("")), meant(text).map(stem).join("")];
@@ -31,18 +31,18 @@ const same = (first, second) => first.some((key) => second.includes(key));
 
 // A text's words, and each two or three neighbours joined up.
 function forms(text) {
-  const all = words(text);
-  const runs = all.flatMap((_, i) => [1, 2, 3].map((n) => all.slice(i, i + n).join("")));
+  const found = words(text);
+  const runs = found.flatMap((_, i) => [1, 2, 3].map((n) => found.slice(i, i + n).join("")));
   return new Set(runs.map(stem));
 }
 
-const passages = PASSAGES.flatMap(({ page, title, chapter, passages }) =>
+const passages = PASSAGES.flatMap(({ page, title, passages }) =>
   passages.map(([anchor, heading, text, weight, terms]) => ({
     href: `${page}.html#${anchor}`,
     source: title,
     heading,
     text,
-    weight: weight + (chapter ? 2 : 0),
+    weight: weight + (page.startsWith("chapters/") ? 2 : 0),
     // A paragraph only borrows its section's heading.
     titled: weight > 1,
     terms: terms.map(([at, names]) => ({ href: `${page}.html#${at}`, names })),
@@ -93,12 +93,6 @@ function search(text) {
       href: (defines(passage)[0] ?? passage).href,
       sought: [text, ...others],
     }));
-}
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
 }
 
 // The text around the first match, never cut inside a formula.

@@ -23,6 +23,9 @@
   const word = (typed) =>
     typed.toLowerCase().replace(/\s+/g, " ").replace(/^[\s().'"‘’“”]+|[\s().'"‘’“”]+$/g, "");
   const items = (typed, gap) => typed.replace(/[[\]{}()]/g, " ").trim().split(gap).filter(Boolean);
+  // As in "bdef", where the choices are letters.
+  const runTogether = (item, matches) =>
+    /^[a-l]{2,}$/.test(item) && matches.flat().every((choice) => /^[a-z]$/.test(choice));
 
   // Each reads what was typed, and gives a test of whether a row of the key fits it.
   const READERS = {
@@ -36,10 +39,15 @@
         match.length === length &&
         match.every(([low, high], i) => low <= values[i] && values[i] <= high);
     },
-    word: (typed) => (match) => match[0] === word(typed),
+    word(typed, matches) {
+      if (runTogether(word(typed), matches)) throw new Unread("Choose one letter only.");
+      return (match) => match[0] === word(typed);
+    },
     words(typed, matches) {
       const gap = matches.flat().some((item) => item.includes(" ")) ? /[,;]/ : /[\s,;]+/;
       const chosen = new Set(items(typed, gap).map(word).filter((item) => item !== "and"));
+      const joined = [...chosen].find((item) => runTogether(item, matches));
+      if (joined) throw new Unread(`Put commas between the letters: ${[...joined].join(", ")}.`);
       return (match) => match.length === chosen.size && match.every((item) => chosen.has(item));
     },
   };
@@ -58,6 +66,13 @@
       return lines.at(-1);
     }
   }
+
+  // A reply belongs to the answer that was checked, so it goes when the box changes.
+  window.peEdit = (box) => {
+    const form = box.closest(".pe-form");
+    for (const line of form.querySelector(".pe-replies").children) line.hidden = true;
+    delete form.dataset.state;
+  };
 
   window.peAnswer = (control, typed) => {
     const form = control.closest(".pe-form");

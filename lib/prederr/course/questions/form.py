@@ -63,7 +63,7 @@ def _box(key: Key, label: str) -> str:
     return (
         f'<div class="pe-box"><label><span>{label}</span><input type="text" {_KEEP_KEYS}'
         f' placeholder="{_PLACEHOLDERS.get(key.kind, numbers)}" enterkeyhint="go"'
-        ' autocomplete="off" autocapitalize="off" spellcheck="false"'
+        ' autocomplete="off" autocapitalize="off" spellcheck="false" oninput="peEdit(this)"'
         """ onkeydown="if (event.key === 'Enter') peAnswer(this, this.value)"></label>"""
         f'<button type="button" {_KEEP_KEYS}'
         """ onclick="peAnswer(this, this.parentNode.querySelector('input').value)">"""

@@ -58,9 +58,20 @@ def answer_key(part: Part) -> Key | None:
         if (match := _bounds(value, compare) if kind == "numbers" else _words(value, kind))
     ]
     if isinstance(right, int | float):
-        slips = number_slips(right, part.compare)
-        replies += [Reply([(low, high)], "wrong", message) for low, high, message in slips]
+        for low, high, message in number_slips(right, part.compare):
+            _add_slip(replies, Reply([(low, high)], "wrong", message))
     return Key(kind, replies)
+
+
+def _add_slip(replies: list[Reply], slip: Reply) -> None:
+    """A rounded answer can equal a known mistake, as 7% may be 0.0729 or 0.07. Then name both."""
+    ((low, high),) = slip.match
+    first = next((r for r in replies if r.match[0][0] <= low == high <= r.match[0][1]), None)
+    if first and first.outcome == "mistake":
+        both = f"{slip.message} If you did not round: {first.message}"
+        replies.insert(replies.index(first), Reply(slip.match, "mistake", both))
+    else:
+        replies.append(slip)
 
 
 def _is_numbers(value: Any) -> bool:
