@@ -9,7 +9,7 @@ from prederr.estimation.comparison import compare
 from prederr.estimation.criteria import criteria
 from prederr.estimation.crossvalidation import cross_validate
 from prederr.estimation.curves import cv_curve
-from prederr.estimation.evaluation import difference, evaluate
+from prederr.estimation.evaluation import compare_auc, difference, evaluate
 from prederr.estimation.holdout import holdout_compare, holdout_error
 from prederr.estimation.intervals import cv_interval
 from prederr.estimation.leaderboards import leaderboard
@@ -17,7 +17,7 @@ from prederr.estimation.splitting import split
 from prederr.estimation.tuning import Tuned
 from prederr.metrics import losses
 from prederr.metrics.classification import Confusion, confusion
-from prederr.metrics.ranking import compare_auc, roc
+from prederr.metrics.ranking import roc
 from prederr.metrics.reliability import calibration
 from prederr.models.glm import GLM
 from prederr.models.linear import LeastSquares, Ridge

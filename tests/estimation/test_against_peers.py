@@ -72,7 +72,9 @@ def test_classification_losses(model, loss, scoring, offset, sign):
         model, X, CLASS == "case", cv=splitter, scoring=scoring
     )
     assert_allclose(found.fold_errors, peer, 1e-4)
-    assert_allclose(found.estimate, peer.mean(), 1e-4)
+    labels = ms.cross_val_predict(model, X, CLASS == "case", cv=splitter)
+    pooled = metrics.f1_score(CLASS == "case", labels)
+    assert_allclose(found.estimate, pooled if loss == "f1" else peer.mean(), 1e-4)
 
 
 def test_three_classes_and_their_probabilities():

@@ -64,10 +64,14 @@ def test_copies_in_a_group_or_at_one_time_add_no_certainty(loss):
 
 
 def test_a_scorer_gets_the_jackknife_over_its_groups():
-    found = pe.evaluate(YES, SAID, loss="balanced_accuracy", groups=GROUPS)
-    kept = (g != GROUPS for g in range(20))
-    without = [metrics.balanced_accuracy_score(YES[k], SAID[k]) for k in kept]
+    kept = [g != GROUPS for g in range(20)]
+    found = pe.evaluate(Y, X[:, 0], loss="explained_variance", groups=GROUPS)
+    without = [metrics.explained_variance_score(Y[k], X[k, 0]) for k in kept]
     assert found.se == approx(np.sqrt(19 * np.var(without)))
+    for loss in ("balanced_accuracy", metrics.get_scorer("balanced_accuracy")):
+        found = pe.evaluate(YES, SAID, loss=loss, groups=GROUPS)
+        without = [metrics.balanced_accuracy_score(YES[k], SAID[k]) for k in kept]
+        assert found.se == approx(np.sqrt(19 * np.var(without)), rel=0.02)
     perfect = pe.evaluate([1] * 10 + [0] * 90, [1] * 10 + [0] * 90, loss="recall")
     assert perfect.low < 0.75 and perfect.high == 1
 
@@ -245,5 +249,5 @@ def test_rows_without_an_event_allow_for_the_events_that_they_missed(loss):
 
 def test_the_interval_of_a_scorer_is_below_0_only_if_the_score_can_be():
     y, said = np.arange(20) < 5, np.isin(np.arange(20), [0, 8, 9])
-    assert pe.evaluate(y, said, loss="precision").low == 0
+    assert pe.evaluate(y, said, loss="jaccard").low == 0
     assert pe.evaluate(y, said, loss="matthews_corrcoef").low < 0

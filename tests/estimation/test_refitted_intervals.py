@@ -39,17 +39,17 @@ def test_the_nested_interval_against_a_plain_loop(model):
     pe.cv_interval(Spy(), np.arange(n), Y[:n], folds=K, repeats=repeats, rng=3)
     singles = [rows for rows in Spy.seen if len(rows) < n / 3]
 
-    misses, inners, outers = [], [], np.zeros((repeats, n))
+    errors, inners, outers = [], [], np.zeros((repeats, n))
     for turn, fold in enumerate(singles):
         rest = [f for f in singles[turn // K * K :][:K] if f is not fold]
         kept = np.concatenate(rest)
         outer = outers[turn // K, fold] = losses(LinearRegression(), kept, fold)
         inner = [losses(LinearRegression(), np.setdiff1d(kept, f), f) for f in rest]
         inners.append(np.concatenate(inner).mean())
-        misses.append((inners[-1] - outer.mean()) ** 2 - stats.sem(outer) ** 2)
+        errors.append((inners[-1] - outer.mean()) ** 2 - stats.sem(outer) ** 2)
     v = outers.mean(axis=0)
-    luck = [(np.delete(v, f).mean() - v[f].mean()) ** 2 - stats.sem(v[f]) ** 2 for f in singles]
-    variance = stats.sem(v) ** 2 + (np.mean(misses) - np.mean(luck)) * (K - 1) / K
+    fixed = [(np.delete(v, f).mean() - v[f].mean()) ** 2 - stats.sem(v[f]) ** 2 for f in singles]
+    variance = stats.sem(v) ** 2 + (np.mean(errors) - np.mean(fixed)) * (K - 1) / K
     naive = np.mean(stats.sem(outers, axis=1) ** 2)
     variance = np.clip(variance, naive, K * naive)
     centre = np.mean(inners) - (np.mean(inners) - v.mean()) * (1 + (K - 2) / K)
@@ -109,7 +109,8 @@ def test_a_procedure_does_not_differ_from_itself():
 
 def test_leave_one_out_is_compared_without_the_jackknife():
     found = pe.compare(pe.Ridge(), pe.KNN(3), X, Y, folds="loo")
-    assert found.se == found.corrected_se
+    assert found.se == found.corrected_se and found.method == "corrected t"
+    assert pe.compare(pe.Ridge(), pe.KNN(3), X, Y, repeats=1).method == "jackknife"
 
 
 @pytest.mark.parametrize("loss", ["auc", "average_precision", "f1", "macro_f1", "accuracy"])
@@ -154,13 +155,13 @@ def test_the_calibration_line_is_that_of_rms():
 def test_with_groups_the_long_arm_grows_in_proportion_to_the_standard_error(monkeypatch):
     from prederr.estimation import intervals
 
-    seen, interval = [], intervals.interval
+    seen, interval = [], intervals.mean_interval
 
-    def recorded(score, y, rows, *rest):
-        seen.append((rows, interval(score, y, rows, *rest)))
-        return seen[0][1]
+    def recorded(*arguments):
+        seen.append((arguments[-2], interval(*arguments)[:2]))
+        return interval(*arguments)
 
-    monkeypatch.setattr(intervals, "interval", recorded)
+    monkeypatch.setattr(intervals, "mean_interval", recorded)
     rng, groups = np.random.default_rng(0), np.arange(40) // 4
     x = rng.lognormal(size=(10, 4))[groups]  # a fit must extrapolate to reach some groups
     found = pe.cv_interval(pe.Ridge(), x, rng.normal(size=10)[groups], groups=groups, rng=0)

@@ -59,5 +59,5 @@ def test_curve_with_ties():
 def test_paired_comparison():
     result = pe.compare_auc(Y, scores("small"), scores("full"), positive="Yes")
     assert result.difference == approx(R["comparison"]["auc_difference"], rel=1e-9)
-    assert result.difference / result.se == approx(R["comparison"]["z"], rel=1e-9)
-    assert result.pvalue == approx(R["comparison"]["p_value"], rel=1e-6, abs=0)
+    assert result.z == approx(R["comparison"]["z"], rel=1e-9)
+    assert result.delong_pvalue == approx(R["comparison"]["p_value"], rel=1e-6, abs=0)

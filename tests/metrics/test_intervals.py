@@ -20,7 +20,7 @@ seeds = st.integers(0, 2**32 - 1)
 @given(seeds, st.integers(3, 200))
 def test_each_end_solves_halls_cubic_with_the_furthest_row_seen_twice(seed, m):
     losses = np.random.default_rng(seed).lognormal(size=m)
-    ends, t = intervals.for_mean(spread(losses), 0.9), stats.t.ppf(0.95, m - 1)
+    ends, t = intervals.for_mean(spread(losses), 0.9)[:2], stats.t.ppf(0.95, m - 1)
     for end, extra, z in zip(ends, [losses.min(), losses.max()], [t, -t], strict=True):
         more = np.append(losses, extra)
         T, a = (more.mean() - end) / stats.sem(more), stats.skew(more) / (3 * np.sqrt(m + 1))
@@ -30,8 +30,8 @@ def test_each_end_solves_halls_cubic_with_the_furthest_row_seen_twice(seed, m):
 @given(seeds, st.floats(1e-30, 1e30))
 def test_the_interval_follows_a_change_of_units_or_sign(seed, scale):
     losses = np.random.default_rng(seed).lognormal(size=30)
-    low, high = intervals.for_mean(spread(losses), 0.95)
-    assert np.divide(intervals.for_mean(spread(-scale * losses), 0.95), scale) == approx(
+    low, high = intervals.for_mean(spread(losses), 0.95)[:2]
+    assert np.divide(intervals.for_mean(spread(-scale * losses), 0.95)[:2], scale) == approx(
         [-high, -low]
     )
 
@@ -39,20 +39,20 @@ def test_the_interval_follows_a_change_of_units_or_sign(seed, scale):
 def test_with_many_rows_it_is_the_t_interval():
     losses = np.random.default_rng(0).normal(size=400_000) ** 2
     t = stats.ttest_1samp(losses, 0).confidence_interval()
-    assert intervals.for_mean(spread(losses), 0.95) == approx(t, abs=0.05 * stats.sem(losses))
+    assert intervals.for_mean(spread(losses), 0.95)[:2] == approx(t, abs=0.05 * stats.sem(losses))
 
 
 @pytest.mark.parametrize("errors", [0, 1, 17, 40])
 def test_a_rate_gets_wilsons_interval(errors):
     found = intervals.for_rate(spread(1.0 * (np.arange(40) < errors)), 0.9)
-    assert found == approx(proportion_confint(errors, 40, 0.1, "wilson"), abs=1e-12)
+    assert found[:2] == approx(proportion_confint(errors, 40, 0.1, "wilson"), abs=1e-12)
 
 
 @pytest.mark.parametrize("auc", [0.0, 0.3, 0.93, 1.0])
 def test_the_ends_for_auc_solve_newcombes_equation(auc):
     m, n = 12, 288
     N, t = (m + n) / 2, stats.t.ppf(0.975, 299)
-    low, high = intervals.for_auc(auc, 0, (m, n), 1, 299, 0.95)
+    low, high = intervals.for_auc(auc, 0, m, n, 1, 299, 0.95)[:2]
     assert low <= auc <= high and high - low > 0.05
     for x in (low, high):
         variance = x * (1 - x) / (m * n) * (2 * N - 1 - (3 * N - 3) / ((2 - x) * (1 + x)))
@@ -62,17 +62,17 @@ def test_the_ends_for_auc_solve_newcombes_equation(auc):
 @given(seeds, st.floats(-1, 1))
 def test_a_differences_interval_just_reaches_zero_at_the_level_of_its_p_value(seed, shift):
     gaps = np.random.default_rng(seed).standard_t(3, size=25) + shift
-    pvalue = intervals.for_difference(spread(gaps), 0.95)[2]
+    pvalue = intervals.for_difference(spread(gaps), 0.95).pvalue
     assert pvalue >= stats.ttest_1samp(gaps, 0).pvalue - 1e-12
     if 1e-6 < pvalue < 1:
-        low, high, _ = intervals.for_difference(spread(gaps), 1 - pvalue)
+        low, high = intervals.for_difference(spread(gaps), 1 - pvalue)[:2]
         assert min(abs(low), abs(high)) == approx(0, abs=1e-6)
 
 
 @pytest.mark.parametrize("n", [12, 1000])
 @pytest.mark.parametrize("b, c", [(0, 0), (1, 0), (5, 0), (6, 0), (4, 1), (0, 12), (9, 3), (2, 10)])
 def test_mcnemars_exact_test_and_its_interval(b, c, n):
-    low, high, pvalue = intervals.mcnemar(b, c, n, 0.95)
+    low, high, _, pvalue = intervals.mcnemar(b, c, n, 0.95)
     assert pvalue == approx(mcnemar([[0, b], [c, 0]]).pvalue)
     assert (low <= 0 <= high) == (pvalue > 0.05)
     assert low <= (b - c) / n <= high

@@ -92,6 +92,8 @@ def test_a_scorer_of_probabilities_is_told_too_and_none_guesses():
         assert found.estimate == approx(-np.mean(((Y == "Yes") - P) ** 2))
     with pytest.raises(ValueError, match="positive="):
         pe.cross_validate(MODEL, X, 1 + (Y == "Yes"), loss="recall")
+    with pytest.raises(ValueError, match="positive="):
+        pe.cross_validate(MODEL, X, 1 + (Y == "Yes"), loss=metrics.get_scorer("jaccard"))
     own = metrics.make_scorer(metrics.recall_score, pos_label="No")
     assert score(MODEL, own) == approx(own(MODEL, X, Y))
 
@@ -103,13 +105,17 @@ def test_a_scorer_of_probabilities_is_told_too_and_none_guesses():
 )  # fmt: skip
 def test_a_scorer_of_a_set_is_not_averaged_over_single_rows(loss):
     model = MODEL if loss in ("balanced_accuracy", "recall") else pe.LeastSquares()
+    x, y = X[:20], 1 * (Y[:20] == "Yes")
     with pytest.raises(ValueError, match="something else on one row"):
-        pe.cross_validate(model, X, 1 * (Y == "Yes"), folds="loo", loss=loss)
+        pe.cross_validate(model, x, y, folds="loo", loss=metrics.get_scorer(loss))
+    pooled = pe.cross_validate(model, x, y, folds="loo", loss=loss)
+    saved = pe.evaluate(y, pooled.predictions["predicted"].to_numpy(), loss=loss)
+    assert pooled.estimate == approx(saved.estimate)
 
 
 def test_a_scorer_that_is_a_mean_may_leave_one_out():
     ours, theirs = (
         pe.cross_validate(pe.LeastSquares(), X[:30], P[:30], folds="loo", loss=loss).estimate
-        for loss in ("absolute", "neg_mean_absolute_error")
+        for loss in ("absolute", metrics.get_scorer("neg_mean_absolute_error"))
     )
     assert ours == approx(-theirs)

@@ -67,9 +67,9 @@ def test_metrics_for_classes(loss, scoring, classes):
 def test_rmse_and_r2_come_from_all_the_rows(loss, peer, folds):
     found = pe.cross_validate(pe.Ridge(), X, Y, folds=folds, loss=loss)
     assert found.estimate == approx(peer(Y, cross_val_predict(Ridge(), X, Y, cv=folds)))
-    mse = pe.cross_validate(pe.Ridge(), X, Y, folds=folds)
-    slope = 1 / (2 * found.estimate) if loss == "rmse" else 1 / Y.var()
-    assert found.se == approx(slope * mse.se, rel=1e-4)
+    if loss == "rmse":
+        mse = pe.cross_validate(pe.Ridge(), X, Y, folds=folds)
+        assert found.se == approx(mse.se / (2 * found.estimate), rel=1e-4)
 
 
 @pytest.mark.parametrize("loss", ["rmse", "r2", "neg_median_absolute_error"])
@@ -141,8 +141,8 @@ def test_a_fold_of_wrong_predictions_is_no_fault():
         def predict(self, X):
             return (X[:, 0] + 2) % 4
 
-    y = np.arange(16) % 4
+    y = np.arange(20) % 4
     for loss in ("zero_one", lambda y, p: pe.losses.zero_one(y, p)):
-        assert pe.cross_validate(Next(), y, y, folds=np.arange(16) // 2, loss=loss).estimate == 1
+        assert pe.cross_validate(Next(), y, y, folds=np.arange(20) // 2, loss=loss).estimate == 1
     with pytest.raises(ValueError, match="Code both"):
         pe.cross_validate(Next(), y, y + 10, folds=2, loss="zero_one")

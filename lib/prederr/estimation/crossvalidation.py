@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prederr.estimation.usual_se import cv_summary
+from prederr.estimation.influence import by_row
 from prederr.inputs import Floats, Rng
-from prederr.resampling import Loss, prepare
+from prederr.metrics.dependence import members, spread
+from prederr.resampling import Loss, Partition, Task, codes, prepare
 from prederr.results import Result
 
 
@@ -35,6 +36,8 @@ def cross_validate(
     With f̂₋ᵢ fitted to all the folds but the one that holds row i, the estimate is
 
         CV = (1/n) Σᵢ L(yᵢ, f̂₋ᵢ(xᵢ)).
+
+    With K equal folds whose errors have the standard deviation s, its standard error is s/√K.
 
     K folds estimate the expected generalization error at n(1 − 1/K) rows. Put every step that
     learns from the data inside `model`: preprocessing in a pipeline, and tuning in `Tuned`.
@@ -65,7 +68,7 @@ def cross_validate(
         A name from the table of metrics, a function of y and the predictions that returns one
         loss a row, or a scikit-learn scorer. A regressor's default is "squared".
     positive
-        The positive class, for AUC, average precision and F1.
+        The positive class, for a metric of one class, such as recall, F1 or AUC.
     rng
         A seed or a Generator, for the folds and for a model that has no seed of its own.
     n_jobs
@@ -81,21 +84,103 @@ def cross_validate(
         model, X, y, folds=folds, repeats=repeats, stratify=stratify,
         groups=groups, time=time, gap=gap, loss=loss, positive=positive, rng=rng,
     )  # fmt: skip
-    y, L = task.y, task.loss
-
-    predictions, losses = [], []
+    predictions = []
     with task.fits(model, n_jobs) as fits:
-        for fold, predicted in fits.held_out(task.folds):  # from the fit to the other folds
+        for _, predicted in fits.held_out(task.folds):  # each fold, by the fit to the other folds
             predictions.append(predicted)
-            losses.append(L(y[fold], predicted))
+    predicted, y = np.concatenate(predictions), task.data.y[task.folds.rows]
+    task.loss.check_coding(y, predicted)
 
-    predicted, loss_by_row = np.concatenate(predictions), task.by_row(losses)
-    estimate = L.report(loss_by_row.mean(), y[task.folds.rows])  # the mean, or its root for RMSE
-    se, fold_errors = cv_summary(task, loss_by_row, predicted)
-    lines = task.lines(predicted, loss_by_row)
+    (estimate,), (se,), (fold_errors,), (values,) = summarise(task, predicted[None])
     return CrossValidation(
-        L.name, float(estimate), float(se), fold_errors, fits.separated, predicted, *lines
-    )
+        task.loss.name, float(estimate), float(se), fold_errors, fits.separated, predicted, values,
+        _places(task) | task.loss.columns(y, predicted), task.data.index,
+    )  # fmt: skip
+
+
+@np.errstate(invalid="ignore")  # a loss may be infinite
+def summarise(task: Task, predictions: Any) -> tuple[Floats, Floats, Floats, Floats]:
+    """The estimate, its standard error, the folds' errors and the rows' values.
+
+    Each has a line for each set of held-out predictions.
+    """
+    L, y, fold, sizes = task.loss, task.data.y[task.folds.rows], task.fold, task.folds.sizes
+    several_folds = len(task.folds.first) > 1
+    if L.per_row and not L.metric.influence:
+        losses = L.by_setting(y, predictions)
+        fold_errors = L.report(_fold_means(losses, sizes), y)
+        estimate = L.report(losses.mean(axis=1), y)  # the mean loss, or its root for RMSE
+    else:
+        folds = members(fold)
+        fold_errors = np.array([[L.value(y[i], each[i]) for i in folds] for each in predictions])
+        if L.metric.by_fold and not L.metric.influence and several_folds:  # a scorer object
+            losses, estimate = fold_errors.repeat(sizes, axis=1), fold_errors.mean(axis=1)
+            _check_averaged(task, y, predictions[0], estimate[0])
+        else:
+            losses = by_row(L, y, predictions, fold, groups=fold if several_folds else None)
+            estimate = L.report(losses.mean(axis=1), y)
+    values = L.on_its_scale(losses, y)
+    return estimate, np.sqrt(usual_variance(task, values)[0]), fold_errors, values
+
+
+def usual_variance(task: Task, losses: Floats) -> tuple[Floats, int]:
+    """The usual variance of the mean of each line of held-out losses, and its degrees of freedom.
+
+    It comes from the spread between folds, weighted by their sizes. Stratified folds are alike
+    by construction, so there it comes from the spread between rows or groups. Where either may
+    fall short, it is the larger. Repeats add no data, so their variances are averaged.
+    """
+    variances, dfs, end = [], [], 0
+    for partition in task.folds.partitions:
+        K, n, sizes = len(partition), len(partition.rows), partition.sizes
+        lines, end, variance = losses[:, end : end + n], end + n, np.zeros(1)
+        if K == 1 or partition.stratified or _same_mix(task, partition):
+            groups = None if task.data.groups is None else task.data.groups[partition.rows]
+            spreads = [spread(line, groups) for line in lines]
+            variance, df = np.square([each.se for each in spreads]), spreads[0].units - 1
+        if K > 1 and not (partition.stratified and task.loss.per_row):
+            deviations = _fold_means(lines, sizes) - lines.mean(axis=1, keepdims=True)
+            variance, df = np.maximum(variance, deviations**2 @ sizes / n / (K - 1)), K - 1
+        variances.append(variance)
+        dfs.append(df)
+    variance = sum(variances) / len(variances)
+    return np.where(np.isnan(variance), np.inf, variance), min(dfs)
+
+
+def _fold_means(losses: Floats, sizes: Any) -> Floats:
+    return np.add.reduceat(losses, sizes.cumsum() - sizes, axis=1) / sizes
+
+
+def _same_mix(task: Task, partition: Partition) -> bool:
+    """Whether the caller's folds hold each class in the same share, to within a row."""
+    if task.loss.classes is None:
+        return False
+    y, K = codes(task.data.y[partition.rows]), len(partition)
+    counts = np.bincount(y * K + partition.fold, minlength=(y.max() + 1) * K).reshape(-1, K)
+    return np.abs(counts - np.outer(counts.sum(axis=1), partition.sizes) / len(y)).max() <= 1
+
+
+def _check_averaged(task: Task, y: Any, predicted: Any, mean: float) -> None:
+    """Refuse to average a scorer over folds on which it has no value, or another meaning."""
+    L = task.loss
+    if task.folds.sizes.max() == 1 and not np.isclose(mean, L.value(y, predicted)):
+        raise ValueError(
+            f"{L.name} is taken fold by fold, and means something else on one row. Use fewer "
+            "folds, or give the metric by its name."
+        )
+    if np.isnan(mean):
+        for rows in members(task.fold):
+            L(y[rows], predicted[rows])  # which says what is wrong
+
+
+def _places(task: Task) -> dict[str, Any]:
+    """Where each held-out prediction comes from."""
+    partitions = task.folds.partitions
+    return {
+        "repeat": np.arange(len(partitions)).repeat([len(each.rows) for each in partitions]),
+        "fold": np.concatenate([each.fold for each in partitions]),
+        "row": task.folds.rows,
+    }
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -105,14 +190,16 @@ class CrossValidation(Result):
     Attributes
     ----------
     estimate
-        The mean loss over the held-out rows; infinite if any loss is. For a metric of a whole
-        set, such as AUC, the mean over the folds, weighted by their sizes.
+        The mean loss over the held-out rows; infinite if any loss is. A metric of a whole set,
+        such as F1, scores all those rows together. Scores from different fits need not share a
+        scale, so average precision pools their ranks within each fold, and AUC is the mean over
+        the folds, weighted by their sizes. A scorer object is the plain mean over the folds.
     se
         The usual standard error, from the spread between folds. Stratified folds are alike by
         construction, so for them it comes from the spread between rows. It ignores the folds'
         overlap and runs small: for an interval, use `cv_interval`.
     fold_errors
-        The same estimate from each fold alone, repeat after repeat.
+        The metric on each fold alone, repeat after repeat; NaN where a fold is too small for it.
     separated
         How many folds' fits met separation, and predicted its limit: probabilities of 0 or 1.
         Under a loss with no bound, such as log loss, that is refused.
@@ -124,6 +211,7 @@ class CrossValidation(Result):
     fold_errors: Floats
     separated: int
     _predicted: Any = field(repr=False)
+    _values: Floats = field(repr=False)
     _columns: dict[str, Any] = field(repr=False)
     _index: pd.Index | None = field(repr=False)
 

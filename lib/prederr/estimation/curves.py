@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from prederr import plots, resampling
-from prederr.estimation.usual_se import cv_summary
+from prederr.estimation.crossvalidation import summarise
 from prederr.inputs import Floats, Rng
 from prederr.resampling import Loss, Setting, label, prepare, settings, with_settings
 from prederr.results import Result
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Simpler = str | Mapping[str, str] | None
 
 
-def _complexity(model: Any, grid: list[Setting], simpler: Simpler) -> list[list[float]] | None:
+def _complexity(model: Any, grid: list[Setting], simpler: Simpler) -> list[Any] | None:
     """For each setting, a key that sorts the simplest first; None if the order is not known."""
     stated = simpler if isinstance(simpler, Mapping) else dict.fromkeys(grid[0], simpler)
     if set(stated) - set(grid[0]) or set(stated.values()) - {"smaller", "larger", "first", None}:
@@ -28,38 +28,32 @@ def _complexity(model: Any, grid: list[Setting], simpler: Simpler) -> list[list[
             "simpler is 'smaller', 'larger' or 'first', or a dict of those for the parameters in "
             f"over, not {simpler!r}."
         )
-    keys: list[list[float]] = [[] for _ in grid]
+    columns = []
     for name in grid[0]:
         values = [setting[name] for setting in grid]
         seen: dict[int, int] = {}
         place = [seen.setdefault(id(value), len(seen)) for value in values]
-        way = stated.get(name) or resampling.simpler(model, name) or (max(place) == 0 and "first")
-        if not way:
-            return None
-        if way != "first" and not all(isinstance(value, Real) for value in values):
-            if not stated.get(name):
-                return None
+        way = stated.get(name) or resampling.simpler(model, name)
+        if way == "first" or len(seen) == 1:
+            columns.append(place)
+        elif way and all(isinstance(value, Real) for value in values):
+            columns.append(values if way == "smaller" else [-value for value in values])
+        elif stated.get(name):
             raise ValueError(
                 f"The values of {name!r} are not all numbers. List them from the simplest, and "
                 "pass simpler='first'."
             )
-        for key, value, first in zip(keys, values, place, strict=True):
-            key.append(first if way == "first" else value if way == "smaller" else -value)
-    return keys
-
-
-_NO_ORDER = (
-    "The one-standard-error rule needs to know which settings are simpler, and this model does "
-    "not say. Pass simpler='smaller' or 'larger' for the values, or 'first' for their order."
-)
+        else:
+            return None
+    return list(zip(*columns, strict=True))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Curve(Result):
     """The cross-validation error of each setting. It is for choosing, not for reporting.
 
-    The winner won partly by luck, so its line in the table flatters it. To learn its error,
-    cross-validate a `Tuned` or use a test set.
+    The winner won partly by sampling error, so its line in the table flatters it. To learn its
+    error, cross-validate a `Tuned` or use a test set.
 
     Attributes
     ----------
@@ -76,20 +70,25 @@ class Curve(Result):
     table: pd.DataFrame
     fold_errors: Floats
     _grid: list[Setting] = field(repr=False)
-    _chosen: tuple[int, int | None] = field(repr=False)
+    _best: int = field(repr=False)
+    _one_se: int | None = field(repr=False)
     _limit: float = field(repr=False)
+
+    _note = " The best estimate flatters the winner: assess it with cross_validate(Tuned(...))."
 
     @property
     def one_se(self) -> Setting:
         """The simplest setting whose estimate is within one standard error of the best."""
-        if self._chosen[1] is None:
-            raise ValueError(_NO_ORDER)
-        return dict(self._grid[self._chosen[1]])
+        if self._one_se is None:
+            raise ValueError(
+                "The one-standard-error rule needs to know which settings are simpler, and this "
+                "model does not say. Pass simpler='smaller' or 'larger' for the values, or 'first' "
+                "for their order."
+            )
+        return dict(self._grid[self._one_se])
 
     def _summary(self) -> dict[str, Any]:
-        one_se = {} if self._chosen[1] is None else {"one_se": self.one_se}
-        note = "the best estimate flatters the winner; assess it with cross_validate(Tuned(...))"
-        return {**super()._summary(), **one_se, "note": note}
+        return super()._summary() | ({} if self._one_se is None else {"one_se": self.one_se})
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw each estimate ± one standard error, and mark the choices."""
@@ -99,7 +98,7 @@ class Curve(Result):
         x = np.array(values, dtype=float) if on_a_line else np.arange(len(values))
         if not on_a_line:
             ticks = [", ".join(map(label, setting.values())) for setting in self._grid]
-            ax.set_xticks(x, ticks, rotation=30, ha="right")
+            ax.set_xticks(x, ticks, rotation=30, ha="right", parse_math=False)
         elif x.min() > 0 and x.max() >= 100 * x.min():
             ax.set_xscale("log")
         elif (x == x.round()).all():
@@ -108,7 +107,7 @@ class Curve(Result):
         order, colour = np.argsort(x), plots.COLOURS["estimate"]
         style = "o-" if on_a_line else "o"
         ax.errorbar(x[order], estimate[order], se[order], fmt=style, color=colour, elinewidth=1)
-        best, simplest = self._chosen
+        best, simplest = self._best, self._one_se
         ring: dict[str, Any] = {"ms": 11, "mfc": "none", "mew": 1.5, "ls": ""}
         ax.plot(x[best], estimate[best], "o", color=plots.COLOURS["fit"], label="Best", **ring)
         if simplest is not None:
@@ -169,29 +168,26 @@ def cv_curve(
         model, X, y, folds=folds, repeats=repeats, stratify=stratify,
         groups=groups, time=time, gap=gap, loss=loss, positive=positive, rng=rng,
     )  # fmt: skip
-    y, L, grid = task.y, task.loss, settings(model, over or {})
+    L, grid = task.loss, settings(model, over or {})
     complexity = _complexity(model, grid, simpler)
     if not L.metric.sign:
         raise ValueError(f"{L.name} is best neither high nor low. Choose by a loss, like 'brier'.")
 
-    predictions, losses = [], []
-    with task.fits(model, n_jobs, grid) as fits:
-        for fold, predicted in fits.held_out(task.folds):  # a line for each setting
-            predictions.append(predicted[:, :0] if L.per_row else predicted)  # for AUC's SE
-            losses.append(L.by_setting(y[fold], predicted))
-
-    loss_by_row = task.by_row(losses)
-    estimate = L.report(loss_by_row.mean(axis=1), y[task.folds.rows])
-    se, fold_errors = cv_summary(task, loss_by_row, np.hstack(predictions))
+    with task.fits(model, n_jobs, grid) as fits:  # a line for each setting
+        predictions = np.hstack([predicted for _, predicted in fits.held_out(task.folds)])
+    estimate, se, fold_errors, _ = summarise(task, predictions)
     error = L.metric.sign * estimate  # lower is now better
-    L.check_finite(error.min())
+    lowest = np.fmin.reduce(error)  # a setting for which the metric is undefined cannot win
+    L.check_finite(lowest)
 
     def simplest(limit: float) -> int:
         within = np.flatnonzero(error <= limit + 1e-12 * abs(limit)).tolist()
         return min(within, key=complexity.__getitem__) if complexity else within[0]
 
-    best = simplest(error.min())
+    best = simplest(lowest)
     limit = error[best] + se[best]
-    chosen = best, simplest(limit) if complexity else None
+    one_se = simplest(limit) if complexity else None
     table = with_settings(grid, pd.DataFrame({"estimate": estimate, "se": se}))
-    return Curve(L.name, dict(grid[best]), table, fold_errors, grid, chosen, L.metric.sign * limit)
+    return Curve(
+        L.name, dict(grid[best]), table, fold_errors, grid, best, one_se, L.metric.sign * limit
+    )

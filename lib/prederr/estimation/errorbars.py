@@ -1,24 +1,38 @@
-"""Which interval suits which metric, and how to carry it to the metric's own scale."""
+"""Which confidence interval suits which metric. Every function of the library asks here."""
 
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from prederr import inputs
 from prederr.inputs import Floats
 from prederr.metrics import intervals
 from prederr.metrics.dependence import Spread, spread
-from prederr.metrics.intervals import Ends
+from prederr.metrics.intervals import Ends, for_unseen, widest
+from prederr.metrics.ranking import auc_by_row
 from prederr.resampling import METRICS, Data, Scorer
 
 
-def units_of(values: Floats, data: Data) -> Spread:
-    """The spread of the rows' values between the independent units of these data."""
+def in_denominator(data: Data, L: Scorer, predictions: Any) -> tuple[Data, Scorer, Any]:
+    """Recall is the accuracy among the positives, and precision that among the flagged rows.
+
+    So where all the predictions share a denominator, keep those rows and count the errors.
+    """
+    if L.metric.denominator:
+        rows = np.array([L.apply(L.metric.denominator, data.y, each) for each in predictions])
+        if rows.any() and (rows == rows[0]).all():
+            kept, accuracy = np.flatnonzero(rows[0]), replace(METRICS["accuracy"], name=L.name)
+            return data.take(kept), Scorer(accuracy, L.classes), [p[kept] for p in predictions]
+    return data, L, predictions
+
+
+def between_units(L: Scorer, data: Data, values: Floats) -> Spread:
+    """The mean of the rows' values, and their spread between the independent units of the data."""
     found = spread(values, data.groups, data.time)
-    if found.units < 2:
+    L.check_defined(found.mean)
+    if found.units < 2 and not (data.independent and _counts_errors(L, values)):
         lone = data.groups is not None and np.ptp(data.groups) == 0
         hint = "" if data.independent else " Without them, it is for more rows like these."
         name = "groups" if lone else data.unit_name
@@ -26,98 +40,103 @@ def units_of(values: Floats, data: Data) -> Spread:
     return found
 
 
-def is_count(score: Scorer, *values: Floats) -> bool:
-    """Whether the losses just count errors, as 0-1 loss does and a caller's own loss may."""
-    measures = score.metric.takes == "numbers" and score.metric.low == 0
-    if measures or score.metric.of_mean is METRICS["r2"].of_mean or not score.per_row:
-        return False
-    return all(each.max() <= 1 and ((each == 0) | (each == 1)).all() for each in values)
-
-
-def interval(score: Scorer, y: NDArray[Any], found: Spread, counts: bool, level: float) -> Ends:
-    """The interval for the mean of the rows' values."""
-    if counts:
+def mean_interval(
+    L: Scorer, y: Any, predictions: Any, losses: Floats, found: Spread, level: float
+) -> Ends:
+    """The interval for a mean loss, or for a metric of a whole set."""
+    if _counts_errors(L, losses):
         return intervals.for_rate(found, level)
-    if score.per_row or not _is_share(score, y, found.mean):
-        return intervals.for_mean(found, level)
-    sizes = pd.Series(y).value_counts().tolist()
-    if score.metric is METRICS["auc"]:
-        dependence = found.design_effect, found.units - 1
-        return intervals.for_auc(found.mean, found.se, (sizes[0], sizes[1]), *dependence, level)
-    low, high = intervals.for_share(found, min(sizes), level)
-    return (0 if low < 0 and _worst_is_0(score, y) else low), high
+    if L.metric.influence is auc_by_row:
+        m, n = pd.Series(y).value_counts().iloc[:2]
+        df = found.units - 1
+        return intervals.for_auc(found.mean, found.se, m, n, found.design_effect, df, level)
+
+    is_share = not L.per_row and L.classes and L.metric.high == 1 and 0 < found.mean < 1
+    if is_share and found.se > 0:
+        return intervals.for_share(found, level)
+    (extremes,) = _if_absent_class(L, y, predictions)
+    low, high = _limits(L, losses)
+    if not extremes and found.se == 0 and high - low < np.inf:
+        extremes = [low, high]  # other rows could lie anywhere in the range
+    unseen = for_unseen(found.mean, extremes, _trials(L, y, predictions, found), level)
+    return widest(intervals.for_mean(found, level), *unseen)
 
 
-def if_unseen(score: Scorer, y: NDArray[Any], predicted: NDArray[Any]) -> Floats:
-    """For each class that y lacks, the mean loss if every row had been of that class."""
-    if not score.per_row or score.classes is None:
-        return np.empty(0)
-    lacking = set(score.classes) - set(pd.unique(y).tolist())
-    return np.array(
-        [score(inputs.vector([c], "y").repeat(len(y)), predicted).mean() for c in sorted(lacking)]
-    )
+def difference_interval(
+    L: Scorer, data: Data, both: Any, losses: Floats, D: Floats, found: Spread, level: float
+) -> Ends:
+    """The interval and p-value for the mean of the paired differences D."""
+    counts = _counts_errors(L, losses)
+    if counts and data.independent:
+        return widest(intervals.mcnemar(np.sum(D > 0.5), np.sum(D < -0.5), data.n, level))
+    low, high = _limits(L, losses)
+    most = high - low
+    if L.per_row and most < np.inf and data.groups is not None and data.time is None:
+        ends = intervals.student(found.mean, found.se, found.units - 1, level)
+    else:
+        ends = intervals.for_difference(found, level)
+
+    extremes = []
+    if not counts:
+        first, second = _if_absent_class(L, data.y, both)
+        extremes = [L.metric.sign * (a - b) for a, b in zip(first, second, strict=True)]
+    if found.se == 0 and most < np.inf:  # on other rows they could differ by the whole range
+        extremes += [-most, most]
+    ends = widest(ends, *for_unseen(found.mean, extremes, _trials(L, data.y, both, found), level))
+
+    # If they disagree on k rows or groups, swapping them at random does as well with chance 2/2ᵏ.
+    differ = (both[0] != both[1]).reshape(data.n, -1).any(axis=1)
+    k = np.count_nonzero(differ if data.groups is None else np.bincount(data.groups, differ))
+    chance = min(2 * 0.5**k, 1)
+    reach = found.mean if chance < 1 - level else 0
+    ends = widest(ends, Ends(reach, reach, pvalue=chance))
+    return ends._replace(low=max(ends.low, -most), high=min(ends.high, most))
 
 
-def _is_share(score: Scorer, y: NDArray[Any], value: float) -> bool:
-    """Whether a metric of a whole set lies from 0 to 1, where 1 is perfect."""
-    if score.metric.high == 1 or score.classes is None or not 0 <= value <= 1:
-        return score.metric.high == 1
-    if score.metric.takes == "labels":
-        return score(y, y) == 1
-    ranks = score.metric.takes == "score" and len(score.classes) == 2
-    return ranks and score(y, 1.0 * (y == score.classes[-1])) == 1
+def reported(
+    L: Scorer, y: Any, losses: Floats, mean: float, se: float, ends: Ends, level: float
+) -> list[float]:
+    """A mean, its standard error and its interval, within their range and on the metric's scale."""
+    least, most = _limits(L, losses)
+    low = ends.low
+    if L.per_row and least == 0 and mean < np.inf:
+        # By Markov's inequality, the mean of losses that are never negative is over c times its
+        # expectation with a chance of at most 1/c.
+        low = max(low, mean * (1 - level) / 2)
+    estimate, *sides = L.report(np.clip([mean, low, ends.high], least, most), y).tolist()
+    return [estimate, float(se * abs(L.slope(mean, y))), *sorted(sides)]
 
 
-def _worst_is_0(score: Scorer, y: NDArray[Any]) -> bool:
-    """Whether labels that are all wrong score 0, as for precision but not for a correlation."""
-    if score.metric.takes != "labels" or score.classes is None:
-        return False
-    return score(y, inputs.vector(score.classes, "y")[inputs.places(y, score.classes) - 1]) == 0
+def _counts_errors(L: Scorer, losses: Floats) -> bool:
+    """Whether the losses are all 0 or 1, as 0-1 loss is and a caller's own loss may be."""
+    measures = L.metric.takes == "numbers" and L.metric.low == 0
+    return L.per_row and not measures and bool(((losses == 0) | (losses == 1)).all())
 
 
-def gap_interval(
-    score: Scorer, data: Data, first: Floats, second: Floats, counts: bool, level: float
-) -> tuple[float, float, float, float]:
-    """The standard error, interval and p-value of a difference, from both sets of values."""
-    gaps = _on_its_scale(score, data.y, first) - _on_its_scale(score, data.y, second)
-    found = units_of(gaps, data)
-    if found.se < 1e-12 * np.abs([first.mean(), second.mean()]).max():  # only rounding differs
-        found = replace(found, deviations=0 * found.deviations)
-    results = [] if counts and data.independent else [intervals.for_difference(found, level)]
-    if counts:
-        rows = [gaps.clip(min=0).sum(), -gaps.clip(max=0).sum(), data.n]
-        more, fewer, n = np.divide(rows, found.design_effect)
-        results.append(intervals.mcnemar(more, fewer, n, level))
-    low, high = intervals.widest(*results)
-    most = score.metric.high - score.metric.low
-    return found.se, float(max(low, -most)), float(min(high, most)), max(r[2] for r in results)
+def _limits(L: Scorer, losses: Floats) -> tuple[float, float]:
+    """The range of the mean. A caller's loss is taken to be at least 0, unless it is seen below."""
+    if _counts_errors(L, losses):
+        return 0, 1
+    if L.per_row and losses.min() >= 0:
+        return 0, L.metric.high
+    if losses.mean() > L.metric.high + 1e-9 or losses.mean() < L.metric.low - 1e-9:
+        return -np.inf, np.inf  # a scorer's range is known only from a trial
+    return L.metric.low, L.metric.high
 
 
-def _on_its_scale(score: Scorer, y: NDArray[Any], values: Floats) -> Floats:
-    """Values whose mean is the reported metric, such as RMSE, by the delta method."""
-    if score.metric.of_mean is None:
-        return values
-    if score.metric is not METRICS["rmse"]:  # the others are straight lines
-        return score.report(values, y)
-    return score.report(values.mean(), y) + slope(score, values.mean(), y) * (
-        values - values.mean()
-    )
+def _trials(L: Scorer, y: Any, predictions: Any, found: Spread) -> float:
+    """How many independent rows a metric rests on: all, its denominator's or the rarest class's."""
+    if L.per_row or L.classes is None:
+        rows = len(y)
+    elif L.metric.denominator:
+        rows = min(L.apply(L.metric.denominator, y, each).sum() for each in predictions)
+    else:
+        rows = pd.Series(y).value_counts().min()
+    return float(rows / found.design_effect)
 
 
-def slope(score: Scorer, mean: Any, y: NDArray[Any]) -> Any:
-    """How fast the reported metric moves with the mean loss."""
-    if score.metric.of_mean is None:
-        return 1
-    step = 1e-6 * np.where(mean > 0, mean, 1)
-    return (score.report(mean + step, y) - score.report(mean, y)) / step
-
-
-def reported(score: Scorer, y: NDArray[Any], mean: float, se: float, *ends: float) -> list[float]:
-    """A mean, its standard error and its interval, on the metric's scale and within its range."""
-    metric = score.metric
-    least, most = (0, np.inf) if metric.of_mean else (metric.low, metric.high)
-    if metric is METRICS["brier"] and len(score.classes or []) == 2:
-        most = 1
-    values = score.report(np.clip([mean, *ends], least, most), y)
-    estimate, *ends = np.clip(values, metric.low, metric.high).tolist()
-    return [estimate, float(se * abs(slope(score, mean, y))), *sorted(ends)]
+def _if_absent_class(L: Scorer, y: Any, predictions: Any) -> list[list[float]]:
+    """For each set of predictions, the mean loss if every row were of a class that y lacks."""
+    absent = set(L.classes) - set(pd.unique(y).tolist()) if L.per_row and L.classes else ()
+    responses = [inputs.vector([label], "y").repeat(len(y)) for label in absent]
+    return [[float(L(all_one, each).mean()) for all_one in responses] for each in predictions]

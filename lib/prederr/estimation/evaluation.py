@@ -7,21 +7,21 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from scipy import special
 
 from prederr import inputs
 from prederr.estimation.errorbars import (
-    gap_interval,
-    if_unseen,
-    interval,
-    is_count,
+    between_units,
+    difference_interval,
+    in_denominator,
+    mean_interval,
     reported,
-    units_of,
 )
 from prederr.estimation.influence import by_row
-from prederr.inputs import Floats
-from prederr.metrics.intervals import for_unseen_class, widest
-from prederr.resampling import Data, Deal, Loss, Scorer, prepare_saved
+from prederr.inputs import Rows
+from prederr.metrics.dependence import members
+from prederr.metrics.intervals import Ends
+from prederr.resampling import Data, Loss, Scorer, prepare_saved
 from prederr.results import Result
 
 
@@ -36,11 +36,15 @@ def evaluate(
     by: Any = None,
     level: float = 0.95,
 ) -> "Evaluation":
-    """The error of predictions for held-out rows, with its interval. It needs no model.
+    """The error of predictions for held-out rows, with a confidence interval. It needs no model.
 
-    The estimate is (1/n) Σ L(yᵢ, predictedᵢ). Its interval counts independent units (rows, groups
-    or ten stretches of time), and is longer on the side where the losses have a long tail. It is
-    Hall's for a mean loss, Wilson's for a count of errors and Newcombe's for AUC.
+    With the losses Lᵢ = L(yᵢ, predictedᵢ) and their standard deviation s,
+
+        estimate = (1/n) Σ Lᵢ,    se = s/√n.
+
+    With `groups` or `time`, the standard error counts groups or ten stretches of time in place of
+    rows. The interval is longer on the side where the losses have a long tail. It is Hall's for a
+    mean loss, Wilson's for a rate and Newcombe's for AUC.
 
     Parameters
     ----------
@@ -49,7 +53,7 @@ def evaluate(
     predicted
         What the loss takes: numbers, labels, the positive class's probability or score, or a
         table of probabilities. A frame's columns are named for the classes; an array's are in
-        their sorted order.
+        their sorted order. A metric of labels takes the likeliest class of such a table.
     loss, positive
         As in `cross_validate`.
     groups
@@ -62,7 +66,7 @@ def evaluate(
     by
         A label for each row. `table` then has a line for each subgroup.
     level
-        How often the interval should cover the error.
+        The confidence level: how often the interval should cover the error.
 
     Examples
     --------
@@ -70,12 +74,23 @@ def evaluate(
     >>> print(f"{found.estimate:.3f}, from {found.low:.3f} to {found.high:.3f}")
     0.250, from 0.175 to 0.343
     """
-    data, score, predictions = prepare_saved(
-        y, {"predicted": predicted}, groups, time, loss, positive, by
-    )
-    found = assess(data, score, level, *predictions)
-    columns = ["estimate", "se", "low", "high"]
-    return replace(found, table=_by_subgroup(assess, by, columns, data, score, level, predictions))
+    data, L, predictions = prepare_saved(y, loss, positive, groups, time, by, predicted=predicted)
+    table = _by_subgroup(assess, by, "estimate", data, L, level, predictions)
+    return replace(assess(data, L, level, predictions), table=table)
+
+
+def assess(
+    data: Data, L: Scorer, level: float, predictions: Any, fold: Rows | None = None
+) -> "Evaluation":
+    """`evaluate`, for checked arguments and a list of one set of predictions."""
+    n, level = data.n, inputs.fraction(level, "level")
+    data, L, predictions = in_denominator(data, L, predictions)
+    (losses,) = by_row(L, data.y, predictions, fold, data.groups, data.time)
+
+    spread = between_units(L, data, losses)  # their mean, and its standard error s/√n
+    ends = mean_interval(L, data.y, predictions, losses, spread, level)
+    estimate, se, low, high = reported(L, data.y, losses, spread.mean, spread.se, ends, level)
+    return Evaluation(L.name, estimate, se, low, high, level, n, ends.method)
 
 
 def difference(
@@ -92,22 +107,87 @@ def difference(
 ) -> "Difference":
     """The difference between the errors of two sets of predictions for the same held-out rows.
 
-    The estimate is (1/n) Σ [L(yᵢ, firstᵢ) − L(yᵢ, secondᵢ)]. Subtracting row by row removes what
-    makes a row hard for both. For counts of errors the test is McNemar's exact one; otherwise it
-    is the paired t test, with an allowance for skew. The parameters are those of `evaluate`.
+    With the paired differences Dᵢ = L(yᵢ, firstᵢ) − L(yᵢ, secondᵢ) and their standard deviation s,
+
+        difference = (1/n) Σ Dᵢ,    se = s/√n.
+
+    Subtracting row by row removes what makes a row hard for both. For counts of errors the test is
+    McNemar's exact one. Otherwise it is the paired t test, with an allowance for skewness unless
+    the loss is bounded and comes in groups. The p-value is below 1 − `level` exactly when the
+    interval leaves out 0. The parameters are those of `evaluate`.
 
     Examples
     --------
     >>> difference([1] * 50, [1] * 45 + [0] * 5, [1] * 50, loss="zero_one").pvalue
     0.0625
     """
-    data, score, predictions = prepare_saved(
-        y, {"first": first, "second": second}, groups, time, loss, positive, by
-    )
-    found = contrast(data, score, level, *predictions)
-    columns = ["difference", "se", "low", "high", "pvalue"]
-    table = _by_subgroup(contrast, by, columns, data, score, level, predictions)
-    return replace(found, table=table)
+    data, L, both = prepare_saved(y, loss, positive, groups, time, by, first=first, second=second)
+    table = _by_subgroup(contrast, by, "difference", data, L, level, both)
+    return replace(contrast(data, L, level, both), table=table)
+
+
+def contrast(data: Data, L: Scorer, level: float, both: Any) -> "Difference":
+    """`difference`, for checked arguments."""
+    first, second = (assess(data, L, level, [predicted]) for predicted in both)
+    _, se, (low, high, method, pvalue) = paired_test(data, L, level, both)
+    mean = first.estimate - second.estimate
+    return Difference(L.name, mean, se, low, high, level, pvalue, method, first, second)
+
+
+def paired_test(
+    data: Data, L: Scorer, level: float, both: Any, fold: Rows | None = None
+) -> tuple[float, float, Ends]:
+    """The mean of the paired differences, its standard error, and its interval and p-value."""
+    data, L, both = in_denominator(data, L, both)
+    losses = by_row(L, data.y, both, fold, data.groups, data.time)
+    L.check_finite(losses)
+    first, second = L.on_its_scale(losses, data.y)
+    D = first - second
+    D[np.abs(D) < 1e-12 * np.abs(first).mean()] = 0  # only rounding differs
+
+    spread = between_units(L, data, D)  # their mean, and its standard error s/√n
+    return spread.mean, spread.se, difference_interval(L, data, both, losses, D, spread, level)
+
+
+def compare_auc(
+    y: Any, score_a: Any, score_b: Any, *, positive: Hashable = None
+) -> "AUCComparison":
+    """Compare the AUCs of two scores on the same rows.
+
+    It gives what ``difference(y, score_a, score_b, loss="auc")`` does, and also the large-sample
+    test of DeLong, DeLong and Clarke-Pearson (1988), whose standard error they share.
+    """
+    data, L, both = prepare_saved(y, "auc", positive, score_a=score_a, score_b=score_b)
+    if pd.Series(data.y).value_counts().min() < 2:
+        raise ValueError("Comparing AUCs needs at least two positives and two negatives.")
+    mean, se, ends = paired_test(data, L, 0.95, both)
+    z = mean / se if se else np.nan
+    return AUCComparison(mean, se, ends.pvalue, ends.low, ends.high, z, 2 * special.ndtr(-abs(z)))
+
+
+def _by_subgroup(
+    method: Callable[..., Any], by: Any, name: str, data: Data, L: Scorer, level: float, saved: Any
+) -> pd.DataFrame | None:
+    """A line of the method's results for each subgroup, with the estimate under this name."""
+    if by is None:
+        return None
+    labels = inputs.vector(by, "by")
+    inputs.check_spelling(labels, "by")
+    keeps_order = isinstance(getattr(by, "dtype", None), pd.CategoricalDtype)
+    subgroup, names = pd.factorize(by if keeps_order else labels, sort=True)
+    lines = []
+    for rows in members(subgroup):
+        part, predictions = data.take(rows), [each[rows] for each in saved]
+        first, *second = (L.value(part.y, predicted) for predicted in predictions)
+        line = {"n": len(rows), name: first - sum(second)}
+        with suppress(ValueError):  # it has one class or one unit, and so no interval
+            line |= vars(method(part, L, level, predictions))
+        lines.append(line)
+    columns = ["n", name, "se", "low", "high"]
+    if len(saved) == 2:
+        columns.append("pvalue")
+    index = pd.Index(list(names), name=getattr(by, "name", None) or "subgroup")
+    return pd.DataFrame(lines, index, columns)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -118,6 +198,9 @@ class Evaluation(Result):
     ----------
     se
         The usual standard error. The interval, `low` to `high`, is not a multiple of it.
+    method
+        Whose interval it is. "Hall at its limit" means that the losses are so skewed that the
+        allowance for skewness has stopped growing, and the interval may be too short.
     table
         With `by`, a line for each subgroup. What a subgroup is too small to tell is NaN.
     """
@@ -129,8 +212,8 @@ class Evaluation(Result):
     high: float
     level: float
     n: int
-    table: pd.DataFrame | None
-    _values: Floats = field(repr=False)
+    method: str
+    table: pd.DataFrame | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -143,6 +226,8 @@ class Difference(Result):
         The first estimate minus the second. For a loss, below 0 favours the first.
     se, low, high, pvalue
         Its usual standard error, its interval, and the two-sided p-value that goes with that.
+    method
+        Whose test and interval they are.
     first, second
         Each one's own error.
     table
@@ -156,74 +241,32 @@ class Difference(Result):
     high: float
     level: float
     pvalue: float
+    method: str
     first: Evaluation
     second: Evaluation
-    table: pd.DataFrame | None
+    table: pd.DataFrame | None = None
 
 
-def assess(data: Data, score: Scorer, level: float, predicted: NDArray[Any]) -> Evaluation:
-    """`evaluate`, for checked arguments."""
-    level = inputs.fraction(level, "level")
-    values = by_row(score, data.y, predicted, data.groups, data.time)
-    spread = units_of(values, data)
-    counts, n = is_count(score, values), data.n / spread.design_effect
-    ends = interval(score, data.y, spread, counts, level)
-    for cost in () if counts else if_unseen(score, data.y, predicted):
-        ends = widest(ends, for_unseen_class(spread.mean, cost, n, level))
-    estimate, se, low, high = reported(score, data.y, spread.mean, spread.se, *ends)
-    return Evaluation(score.name, estimate, se, low, high, level, data.n, None, values)
+@dataclass(frozen=True, repr=False, eq=False)
+class AUCComparison(Result):
+    """The AUC of the first score minus that of the second.
 
+    Attributes
+    ----------
+    se
+        DeLong's standard error of the difference.
+    low, high, pvalue
+        The 95% interval and its two-sided p-value. They allow for the skewness that few events
+        bring.
+    z, delong_pvalue
+        DeLong's own test, as R's pROC gives it: difference/se against the standard normal. Both
+        are NaN if `se` is 0.
+    """
 
-def contrast(
-    data: Data, score: Scorer, level: float, first: NDArray[Any], second: NDArray[Any]
-) -> Difference:
-    """`difference`, for checked arguments."""
-    a, b = assess(data, score, level, first), assess(data, score, level, second)
-    score.check_finite([a.estimate, b.estimate])
-    counts = is_count(score, a._values, b._values)
-    se, low, high, pvalue = gap_interval(score, data, a._values, b._values, counts, level)
-    if not counts and len(costs := if_unseen(score, data.y, first)):
-        n = data.n / units_of(a._values, data).design_effect
-        for one, other in zip(
-            costs.tolist(), if_unseen(score, data.y, second).tolist(), strict=True
-        ):
-            *ends, p = for_unseen_class(a.estimate - b.estimate, one - other, n, level)
-            (low, high), pvalue = widest((low, high), ends), max(pvalue, p)
-
-    # If they disagree on k rows or groups, swapping them at random does as well with chance 2/2ᵏ.
-    differ = (first != second).reshape(data.n, -1).any(axis=1)
-    k = np.count_nonzero(differ if data.groups is None else np.bincount(data.groups, differ))
-    least = min(2.0 ** (1 - int(k)), 1.0)
-    if least > 1 - level:
-        low, high = min(low, 0.0), max(high, 0.0)
-    gap = a.estimate - b.estimate
-    return Difference(score.name, gap, se, low, high, level, max(pvalue, least), a, b, None)
-
-
-def _by_subgroup(
-    method: Callable[..., Any],
-    by: Any,
-    columns: list[str],
-    data: Data,
-    score: Scorer,
-    level: float,
-    predictions: list[NDArray[Any]],
-) -> pd.DataFrame | None:
-    if by is None:
-        return None
-    labels = inputs.vector(by, "by")
-    ordered = isinstance(getattr(by, "dtype", None), pd.CategoricalDtype)
-    number, names = pd.factorize(by if ordered else labels, sort=True)
-    if isinstance(labels[0], str):
-        inputs.classes(np.asarray(names, dtype=object), name="by")  # refuses a stray label
-    lines, parts = {}, Deal.from_labels(number)
-    for label, rows in zip(pd.Index(names), parts.by_fold(parts.rows), strict=True):
-        some, theirs = data.take(rows), [each[rows] for each in predictions]
-        line = lines[label] = {"n": len(rows)}
-        with suppress(ValueError):  # the whole passed every check: this has one class, or one unit
-            first, *second = (score.report(np.mean(score(some.y, p)), some.y) for p in theirs)
-            line[columns[0]] = first - sum(second)
-            found = method(some, score, level, *theirs)
-            line |= {name: getattr(found, name) for name in columns}
-    table = pd.DataFrame.from_dict(lines, orient="index").reindex(columns=["n", *columns])
-    return table.rename_axis(getattr(by, "name", None) or None)
+    difference: float
+    se: float
+    pvalue: float
+    low: float
+    high: float
+    z: float
+    delong_pvalue: float

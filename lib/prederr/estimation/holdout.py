@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
-from numpy.typing import NDArray
 
 from prederr.estimation.evaluation import Difference, Evaluation, assess, contrast
 from prederr.resampling import Data, Loss, Scorer, prepare_fitted
@@ -55,8 +54,8 @@ def holdout_error(
     >>> holdout_error(fitted, [0, 0, 0, 0], [0, 1, 2, 3]).estimate
     1.5
     """
-    data, score, (predicted,) = prepare_fitted([fitted], X, y, groups, time, loss, positive)
-    return _with_predictions(assess(data, score, level, predicted), data, score, predicted)
+    data, L, predictions = prepare_fitted([fitted], X, y, groups, time, loss, positive)
+    return _with_predictions(assess(data, L, level, predictions), data, L, *predictions)
 
 
 def holdout_compare(
@@ -82,16 +81,13 @@ def holdout_compare(
     >>> holdout_compare(one, zero, [0, 0, 0, 0], [0, 1, 2, 3]).difference
     -2.0
     """
-    data, score, (a, b) = prepare_fitted([first, second], X, y, groups, time, loss, positive)
-    found = contrast(data, score, level, a, b)
-    first = _with_predictions(found.first, data, score, a)
-    second = _with_predictions(found.second, data, score, b)
+    data, L, both = prepare_fitted([first, second], X, y, groups, time, loss, positive)
+    found = contrast(data, L, level, both)
+    first = _with_predictions(found.first, data, L, both[0])
+    second = _with_predictions(found.second, data, L, both[1])
     return HoldoutComparison(**vars(found) | {"first": first, "second": second})
 
 
-def _with_predictions(
-    found: Evaluation, data: Data, score: Scorer, predicted: NDArray[Any]
-) -> HoldoutError:
-    losses = score(data.y, predicted) if score.metric.of_mean else found._values
-    table = pd.DataFrame(score.columns(data.y, predicted, losses), index=data.index)
+def _with_predictions(found: Evaluation, data: Data, L: Scorer, predicted: Any) -> HoldoutError:
+    table = pd.DataFrame(L.columns(data.y, predicted), data.index)
     return HoldoutError(**vars(found), predictions=table)

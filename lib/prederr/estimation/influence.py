@@ -1,81 +1,96 @@
-"""One value a row for any metric, so that one set of intervals serves them all.
+"""One value a row for any metric, so that one standard error and one interval serve them all.
 
 For a loss the values are the losses. A metric of a whole set has none, so a row gets the set's
 score plus its own influence on that score, as in the delta method. Either way the mean of the
 values is the estimate, and their spread gives its standard error.
 """
 
+from functools import partial
+from typing import Any
+
 import numpy as np
-from numpy.typing import NDArray
 
-from prederr import inputs
-from prederr.inputs import Flags, Floats, Rows
-from prederr.metrics.dependence import stretches
-from prederr.metrics.ranking import auc_by_row, average_precision_by_row
-from prederr.resampling import METRICS, Scorer, codes
+from prederr.inputs import Floats, Rows
+from prederr.metrics.dependence import members, stretches
+from prederr.resampling import Scorer, codes
 
-BLOCKS = 50  # how many times a jackknife calls a metric of which nothing else is known
+BLOCKS = 50  # how many times the jackknife calls a metric of which nothing else is known
+CELLS = 400  # how many cells of a confusion matrix it will take one by one
 
 
 def by_row(
-    score: Scorer,
-    y: NDArray,
-    predicted: NDArray,
+    L: Scorer,
+    y: Any,
+    predictions: Any,
+    fold: Rows | None = None,
     groups: Rows | None = None,
     time: Rows | None = None,
-    fold: Rows | None = None,
 ) -> Floats:
-    """The value of each row. Given their `fold`, AUC ranks only rows that share a fit."""
-    function = score.metric.function
-    if score.metric is METRICS["r2"]:  # y's variance is estimated too, and errs with the losses
-        losses, squares = score(y, predicted), (y - y.mean()) ** 2
-        return losses - (1 - score.report(losses.mean(), y)) * (squares - squares.mean())
-    if score.per_row:
-        return score(y, predicted)
-    if function is METRICS["auc"].function:
-        return np.mean([auc_by_row(*one, fold) for one in _each_class(score, y, predicted)], axis=0)
-    if function is METRICS["average_precision"].function:
-        each = _each_class(score, y, predicted)
-        return np.mean([average_precision_by_row(*one) for one in each], axis=0)
-    if function is METRICS["f1"].function:
-        return _f1(y == score.positive, predicted == score.positive, score(y, predicted))
-    if function is METRICS["macro_f1"].function:
-        seen = inputs.classes(y, predicted, name="y and predicted")
-        return sum(_f1(y == c, predicted == c) for c in seen) / np.array(len(seen))
-    return _jackknife(score, y, predicted, groups, time)
+    """The value of each row, with a line for each set of predictions.
+
+    Give each row's `fold` if different fits predicted them.
+    """
+    metric, predictions = L.metric, np.asarray(predictions)
+    if metric.influence:
+        function = partial(metric.influence, fold=fold) if metric.by_fold else metric.influence
+        return np.array([L.apply(function, y, predicted) for predicted in predictions])
+    if metric.per_row:
+        return L.by_setting(y, predictions)
+
+    lines = []
+    for predicted in predictions:
+        influence = _by_cell(L, y, predicted)
+        if influence is None:
+            influence = _by_block(L, y, predicted, _blocks(L, y, predictions, groups, time))
+        if metric.by_fold and fold is not None:  # a scorer object is averaged over the folds
+            estimate = np.mean([L(y[rows], predicted[rows]) for rows in members(fold)])
+        else:
+            estimate = L(y, predicted)
+        lines.append(estimate + influence)
+    return np.array(lines)
 
 
-def _each_class(score: Scorer, y: NDArray, predicted: NDArray) -> list[tuple[Flags, Floats]]:
-    """The positive class with its score; or, of more than two, each class against the rest."""
-    if predicted.ndim == 1:
-        return [(y == score.positive, predicted.astype(float, copy=False))]
-    return [(y == c, predicted[:, j]) for j, c in enumerate(score.classes or [])]
+def _by_cell(L: Scorer, y: Any, predicted: Any) -> Floats | None:
+    """The jackknife for labels: the rows of one cell of the confusion matrix have one influence."""
+    if L.metric.takes != "labels":
+        return None
+    pair = codes(y) * len(y) + codes(predicted)
+    _, first, cell = np.unique(pair, return_index=True, return_inverse=True)
+    if len(first) > CELLS:
+        return None
+    without = _without(L, y, predicted, first)[cell]
+    return (len(y) - 1) * (without.mean() - without)
 
 
-def _f1(actual: Flags, flagged: Flags, f1: float | None = None) -> Floats:
-    """F1 is a ratio of two means, 2 TP and 2 TP + FP + FN."""
-    top, bottom = 2.0 * (actual & flagged), actual.astype(float) + flagged
-    f1 = top.sum() / bottom.sum() if f1 is None else f1
-    return f1 + (top - f1 * bottom) / bottom.mean()
+def _by_block(L: Scorer, y: Any, predicted: Any, blocks: list[Rows]) -> Floats:
+    """The jackknife over blocks of rows. A block's first row carries all of its influence."""
+    influence, B = np.zeros(len(y)), len(blocks)
+    if B > 1:
+        without = _without(L, y, predicted, blocks)
+        influence[[rows[0] for rows in blocks]] = (without.mean() - without) * (B - 1) / B * len(y)
+    return influence
 
 
-def _jackknife(
-    score: Scorer, y: NDArray, predicted: NDArray, groups: Rows | None, time: Rows | None
-) -> Floats:
-    """Leave out one block of units at a time. A block's first row carries all its influence."""
+def _without(L: Scorer, y: Any, predicted: Any, parts: Any) -> Floats:
+    """The metric without each of these parts in turn."""
+    values = np.array([L(np.delete(y, rows), np.delete(predicted, rows, 0)) for rows in parts])
+    if np.isinf(values).any():
+        raise ValueError(f"{L.name} is infinite on these rows, or on most of them.")
+    return values
+
+
+def _blocks(
+    L: Scorer, y: Any, predictions: Any, groups: Rows | None, time: Rows | None
+) -> list[Rows]:
+    """Share the independent units among the blocks, in a way that ignores the rows' order."""
     if groups is not None and time is not None:
         raise ValueError(
-            f"{score.name} has no value for each row, so its interval can allow for groups= or "
+            f"{L.name} has no value for each row, so its interval can allow for groups= or "
             "time=, but not both. Name a metric from the library's table."
         )
     units = groups if time is None else stretches(time)
-    units = np.arange(len(y)) if units is None else codes(units)
-    block = np.random.default_rng(0).permutation(units.max() + 1)[units] % BLOCKS
-    blocks, first = np.unique(block, return_index=True)
-    values = np.full(len(y), score(y, predicted))
-    if (B := len(blocks)) > 1:
-        without = np.array([score(y[block != b], predicted[block != b]) for b in blocks])
-        if not np.isfinite(without).all():
-            raise ValueError(f"{score.name} is infinite on these rows, or on most of them.")
-        values[first] += (without.mean() - without) * (B - 1) / B * len(y)
-    return values
+    if units is None:  # number the rows by what they hold, whichever set of predictions is first
+        columns = np.sort(predictions, axis=0).swapaxes(0, 1).reshape(len(y), -1).T
+        units = np.lexsort([codes(each) for each in (y, *columns)]).argsort()
+    units = codes(units)
+    return members(np.random.default_rng(0).permutation(units.max() + 1)[units] % BLOCKS)

@@ -1,18 +1,21 @@
 """The nested interval of Bates, Hastie and Tibshirani (2024) for a fit's generalization error."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from prederr import inputs
-from prederr.estimation.errorbars import interval, is_count, reported, units_of
+from prederr.estimation.crossvalidation import cross_validate
+from prederr.estimation.errorbars import between_units, mean_interval, reported
+from prederr.estimation.evaluation import assess
 from prederr.estimation.influence import by_row
 from prederr.estimation.pairs import without_pairs
 from prederr.inputs import Floats, Rng, Rows
 from prederr.metrics.dependence import spread, t_quantile
-from prederr.resampling import MOST_FITS, Loss, Task, codes, deal, prepare
+from prederr.metrics.intervals import Ends
+from prederr.resampling import Loss, Task, assign_folds, check_size, codes, prepare
 from prederr.results import Result
 
 FITS = 300  # the default budget
@@ -34,20 +37,22 @@ def cv_interval(
     rng: Rng = None,
     n_jobs: int | None = None,
 ) -> "Interval":
-    """An interval for the generalization error of the model fitted to all the rows.
+    """A confidence interval for the generalization error of the model fitted to all the rows.
 
-    It measures how far cross-validation misses. Set a fold aside, cross-validate on the rest
-    (`inner`), and compare that with the m losses on the fold (`outer`). Over all folds and deals,
+    It measures how far cross-validation is from the truth, by nested cross-validation. Set a fold
+    aside, cross-validate on the rest (`inner`), and compare that with the m losses on the fold
+    (`outer`). Over all the folds of several random partitions,
 
-        se² = (K − 1)/K × mean of [(inner − mean(outer))² − var(outer)/m],
+        MSE = mean of [(inner − mean(outer))² − var(outer)/m],
 
-        estimate = CV − (K − 2)/K × (inner − CV).
+        se² = (K − 1)/K × MSE,    estimate = CV − (K − 2)/K × (inner − CV).
 
-    Much of that mean is the luck of the deals, so the same mean for losses that stay fixed is
-    taken off, and its known expectation put back. se is kept between the naive one and √K times
-    that. The interval is `evaluate`'s for the held-out losses, with the extra variance added to
-    the square of each arm. With `groups`, a fit that goes wrong does so on whole groups, so that
-    variance is skewed too: a long arm grows in proportion to se, as both do in the paper.
+    Much of MSE depends on which partitions were drawn. So the same mean for losses that stay fixed
+    serves as a control variate: it is taken off, and its known expectation put back. se is kept
+    between the naive one and √K times that. The interval is `evaluate`'s for the held-out losses,
+    with the extra variance added to the square of each arm. With `groups`, a fit that goes wrong
+    does so on whole groups, so that variance is skewed too: a long arm grows in proportion to se,
+    as both do in the paper.
 
     With `time`, no fit may see the future. The estimate is then `cross_validate`'s, from `folds`
     fits, and the interval is `evaluate`'s for its predictions.
@@ -57,12 +62,12 @@ def cv_interval(
     Parameters
     ----------
     level
-        How often the interval should cover the error.
+        The confidence level: how often the interval should cover the error.
     folds
         The number of folds K, at least 3. By default 10, or fewer if a fold would not hold two
         rows or groups.
     repeats
-        How many times to deal the folds. A deal takes K(K + 1)/2 fits, and by default there are
+        How many random partitions to draw. Each takes K(K + 1)/2 fits, and by default there are
         as many as 300 fits allow. With tens of thousands of rows, `holdout_error` does as well
         with one fit.
 
@@ -77,106 +82,105 @@ def cv_interval(
     level = inputs.fraction(level, "level")
     options = dict(groups=groups, time=time, gap=gap, loss=loss, positive=positive)
     task = prepare(model, X, y, rng=rng, **options)
-    data, L, units = task.data, task.loss, int(task.data.units.max()) + 1
+    data, L, y = task.data, task.loss, task.data.y
     if time is not None:
-        K = np.clip(units - 1 - data.gap, 2, 10) if folds is None else inputs.count(folds, "folds")
+        most = np.clip(data.units.max() - data.gap, 2, 10)
+        K = most if folds is None else inputs.count(folds, "folds")
         task = prepare(model, X, y, folds=K, repeats=repeats or 1, rng=task.rng, **options)
         return _backtest(model, task, level, n_jobs)
 
+    K, partitions = _partitions(task, folds, repeats)
+    nested, outer_losses = [], []
+    with task.fits(model, n_jobs, name="fit") as fits:
+        for fold, table in zip(partitions, without_pairs(fits, partitions, K, True), strict=True):
+            held_out = table[fold, np.arange(data.n)]
+            losses = by_row(L, y, [*table, held_out], fold, data.units)
+            L.check_finite(losses)
+            nested.append(_inner_and_mse(losses[:K], fold, data.units))
+            outer_losses.append(losses[K])
+    L.check_coding(y, held_out)
+    (inner, mse), outer = np.mean(nested, axis=0), np.array(outer_losses)
+
+    fixed = outer.mean(axis=0)  # each row's mean held-out loss
+    cv = between_units(L, data, fixed)  # their mean is the ordinary estimate
+    same_losses = np.tile(fixed, (K, 1))
+    control = np.mean([_inner_and_mse(same_losses, fold, data.units)[1] for fold in partitions])
+    naive = np.mean([spread(each, data.groups).se ** 2 for each in outer])
+    variance = np.clip(cv.se**2 + (K - 1) / K * (mse - control), naive, K * naive)
+    estimate = cv.mean - (K - 2) / K * (inner - cv.mean)
+
+    plain = mean_interval(L, y, [held_out], outer, cv, level)
+    arms, t = np.subtract(plain[:2], cv.mean), cv.quantile(level)
+    reach = np.maximum(t, np.abs(arms) / cv.se) if groups is not None and cv.se else t
+    below, above = np.sqrt(arms**2 + reach**2 * max(variance - cv.se**2, 0))
+    ends = Ends(estimate - below, estimate + above)
+    estimate, se, low, high = reported(L, y, outer, estimate, variance**0.5, ends, level)
+    usual, usual_se, *_ = reported(L, y, outer, cv.mean, naive**0.5, plain, level)
+    method = f"nested CV and {plain.method}"
+    return Interval(L.name, estimate, se, low, high, level, method, usual, usual_se, fits.separated)
+
+
+def _inner_and_mse(losses: Floats, fold: Rows, units: Rows) -> tuple[float, float]:
+    """One partition's mean inner estimate, and its estimate of that one's mean squared error.
+
+    losses[j, i] is the loss on row i of the fit that lacks both its own fold and fold j.
+    """
+    n, m = len(fold), np.bincount(fold)
+    outer = losses[fold, np.arange(n)]
+    outer_mean = np.bincount(fold, outer) / m
+    inner = (losses.sum(axis=1) - m * outer_mean) / (n - m)
+
+    # The variance of each fold's mean loss: s²/m, or its clustered form if rows come in groups.
+    fold_of_unit = np.zeros(units.max() + 1, dtype=np.intp)
+    fold_of_unit[units] = fold
+    squares, count = np.bincount(units, outer - outer_mean[fold]) ** 2, np.bincount(fold_of_unit)
+    variance = np.bincount(fold_of_unit, squares) * count / (count - 1) / m**2
+    return inner.mean(), np.mean((inner - outer_mean) ** 2 - variance)
+
+
+def _partitions(task: Task, folds: int | None, repeats: int | None) -> tuple[int, list[Rows]]:
+    """The number of folds, and each row's fold in each repeat."""
+    data, units = task.data, task.data.units.max() + 1
     K = min(max(units // 2, 3), 10) if folds is None else inputs.count(folds, "folds", least=3)
     if units < 2 * K:
+        hint = " Use fewer folds." if K > 3 else ""
         raise ValueError(
             f"The nested interval needs two {data.unit_name} in each of its {K} folds, but there "
-            f"are only {units}.{' Use fewer folds.' * (K > 3)}"
+            f"are only {units}.{hint}"
         )
-    each = K * (K + 1) // 2
-    repeats = max(FITS // each, 1) if repeats is None else inputs.count(repeats, "repeats")
-    inputs.count(repeats * each, "The number of fits", most=MOST_FITS)
-    inputs.count(repeats * data.n, "The number of held-out predictions", most=inputs.MOST_NUMBERS)
-    y, stream = task.y, np.random.default_rng(task.rng.integers(2**63))
-    strata = None if L.per_row or L.classes is None else codes(y)  # AUC needs both in a fold
-    deals = (deal(data.units, K, strata, stream) for _ in range(repeats))
-
-    dealt, turns, total, counts, everyone = [], [], np.zeros(data.n), True, np.arange(data.n)
-    with task.fits(model, n_jobs, name="fit") as fits:
-        for fold, j, i, predicted in without_pairs(fits, deals, K, repeats, alone=True):
-            # table[j, i] is the prediction of row i by the fit that lacks its fold and fold j.
-            table = np.empty_like(predicted, shape=(K, data.n, *predicted.shape[1:]))
-            table[j, i] = predicted
-            lines = [*table, table[fold, everyone]]
-            *losses, outer = (by_row(L, y, line, data.groups, fold=fold) for line in lines)
-            L.check_finite(losses)
-            inner, miss = _rehearse(np.array(losses), fold, data.units)
-            turns.append((inner, miss, spread(outer, data.groups).se ** 2))
-            dealt.append(fold.astype(np.min_scalar_type(K)))
-            total += outer
-            counts = counts and is_count(L, outer)
-    L.check_coding(y, lines[-1])
-    inner, mse, naive = np.mean(turns, axis=0)
-
-    fixed = total / repeats  # each row's mean held-out loss
-    rows = units_of(fixed, data)
-    luck = np.mean([_rehearse(np.tile(fixed, (K, 1)), fold, data.units)[1] for fold in dealt])
-    variance = np.clip(rows.se**2 + (K - 1) / K * (mse - luck), naive, K * naive)
-    estimate = rows.mean - (K - 2) / K * (inner - rows.mean)
-
-    t, arms = rows.quantile(level), np.subtract(interval(L, y, rows, counts, level), rows.mean)
-    reach = np.maximum(t, np.abs(arms) / rows.se) if groups is not None and rows.se else t
-    below, above = np.sqrt(arms**2 + reach**2 * max(variance - rows.se**2, 0))
-    ours = reported(L, y, estimate, variance**0.5, estimate - below, estimate + above)
-    return _result(task, ours, level, rows.mean, naive**0.5, fits.separated)
-
-
-def _rehearse(losses: Floats, fold: Rows, units: Rows) -> tuple[float, float]:
-    """One deal's mean inner estimate, and its mean squared miss."""
-    n, sizes = len(fold), np.bincount(fold)
-    outer = losses[fold, np.arange(n)]
-    outer_sums = np.bincount(fold, outer)
-    outer_means, inner_means = outer_sums / sizes, (losses.sum(axis=1) - outer_sums) / (n - sizes)
-
-    # A fold's mean loss is itself noisy, so its variance comes off the squared gap.
-    home = np.zeros(units.max() + 1, dtype=np.intp)
-    home[units] = fold
-    squares, members = np.bincount(units, outer - outer_means[fold]) ** 2, np.bincount(home)
-    noise = np.bincount(home, squares) * members / (members - 1) / sizes**2
-    return inner_means.mean(), np.mean((inner_means - outer_means) ** 2 - noise)
+    fits = K * (K + 1) // 2
+    repeats = max(FITS // fits, 1) if repeats is None else inputs.count(repeats, "repeats")
+    check_size(repeats * fits, repeats * data.n)
+    # A metric of a whole set, such as AUC, needs every class in each fold.
+    strata = codes(data.y) if task.loss.classes and not task.loss.per_row else None
+    rng = np.random.default_rng(task.rng.integers(2**63))
+    return K, [assign_folds(data.units, K, strata, rng) for _ in range(repeats)]
 
 
 def _backtest(model: Any, task: Task, level: float, n_jobs: int | None) -> "Interval":
     """Predict each block of time from those before it, and evaluate the predictions."""
-    L, later = task.loss, task.data.take(task.folds.rows)
-    with task.fits(model, n_jobs) as fits:
-        predicted = np.concatenate([each for _, each in fits.held_out(task.folds)])
-    L.check_coding(later.y, predicted)
-    values = by_row(L, later.y, predicted, later.groups, later.time, task.folds.first.fold)
-    L.check_finite(values)
-    rows = units_of(values, later)
-    ends = interval(L, later.y, rows, is_count(L, values), level)
-    ours = reported(L, later.y, rows.mean, rows.se, *ends)
-    return _result(
-        replace(task, data=later), ours, level, rows.mean, spread(values).se, fits.separated
+    cv, later = cross_validate(model, None, None, folds=task, n_jobs=n_jobs), task.held_out()
+    task.loss.check_finite(cv.estimate)
+    found, naive = (
+        assess(rows, task.loss, level, [cv._predicted], task.fold)
+        for rows in (later, replace(later, groups=None, time=None))
     )
-
-
-def _result(
-    task: Task, ours: list[float], level: float, cv: float, se: float, separated: int
-) -> "Interval":
-    half = t_quantile(level, np.inf) * se
-    naive = reported(task.loss, task.y, cv, se, cv - half, cv + half)
-    return Interval(task.loss.name, *ours, level, *naive, separated)  # type: ignore[arg-type, call-arg]
+    return Interval(
+        found.loss, found.estimate, found.se, found.low, found.high, level, found.method,
+        naive.estimate, naive.se, cv.separated,
+    )  # fmt: skip
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Interval(Result):
-    """An interval for the generalization error of the model fitted to all the rows.
+    """A confidence interval for the generalization error of the model fitted to all the rows.
 
     Attributes
     ----------
-    estimate, se, low, high
+    estimate, se, low, high, method
         The nested interval. Its centre is corrected for the fits' having fewer rows.
-    naive_estimate, naive_se, naive_low, naive_high
-        Ordinary cross-validation ± z standard errors, as if the losses were independent and
-        normal. It is there for comparison, and covers too seldom.
+    naive_estimate, naive_se
+        Ordinary cross-validation, and its standard error if the losses were independent.
     separated
         How many fits met separation, as in `cross_validate`.
     """
@@ -187,8 +191,17 @@ class Interval(Result):
     low: float
     high: float
     level: float
-    naive_estimate: float
-    naive_se: float
-    naive_low: float
-    naive_high: float
+    method: str
+    naive_estimate: float = field(repr=False)
+    naive_se: float = field(repr=False)
     separated: int
+
+    @property
+    def naive_low(self) -> float:
+        """`naive_estimate` − z `naive_se`. It is there for comparison, and covers too seldom."""
+        return self.naive_estimate - t_quantile(self.level) * self.naive_se
+
+    @property
+    def naive_high(self) -> float:
+        """`naive_estimate` + z `naive_se`."""
+        return 2 * self.naive_estimate - self.naive_low

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from prederr import inputs, plots
-from prederr.estimation.evaluation import assess, contrast
+from prederr.estimation.evaluation import assess, paired_test
 from prederr.inputs import Floats
 from prederr.resampling import Metric, Scorer, gather
 from prederr.results import Result
@@ -49,22 +49,20 @@ def leaderboard(
     """
     inputs.same_rows(scores=scores, groups=groups)
     systems = _columns(scores)
-    data = gather(*[next(iter(systems.values()))] * 2, groups)
-    score = Scorer(_metric(np.array([*systems.values()]), higher_is_better))
+    n = len(next(iter(systems.values())))
+    data, L = gather(np.empty((n, 0)), np.zeros(n), groups), _as_loss(systems, higher_is_better)
 
-    means = {name: assess(data, score, level, values) for name, values in systems.items()}
+    means = {name: assess(data, L, level, [values]) for name, values in systems.items()}
     ranked = sorted(means, key=lambda name: means[name].estimate, reverse=higher_is_better)
-    tests = [
-        contrast(data, score, level, systems[a], systems[b]) for a, b in combinations(ranked, 2)
-    ]
-    adjusted = holm(np.array([test.pvalue for test in tests]))
+    pairs = combinations([systems[name] for name in ranked], 2)
+    adjusted = holm(np.array([paired_test(data, L, level, pair)[2].pvalue for pair in pairs]))
 
     lines = pd.DataFrame([vars(means[name]) for name in ranked], pd.Index(ranked, name="system"))
     table = lines[["estimate", "low", "high"]].assign(
         behind=(lines["estimate"] - lines["estimate"].iloc[0]).abs(),
         pvalue=[np.nan, *adjusted[: len(ranked) - 1]],  # the first pairs are those with the best
     )
-    return Leaderboard(table, lines["se"], level, data.n)
+    return Leaderboard(table, lines["se"], level, n)
 
 
 def holm(pvalues: Floats) -> Floats:
@@ -90,12 +88,11 @@ def _columns(scores: Any) -> dict[Any, Floats]:
     return {name: inputs.numbers(column, "scores") for name, column in frame.items()}
 
 
-def _metric(scores: Floats, higher_is_better: bool) -> Metric:
-    """The scores as a metric. Those that run from 0 to 1, where 1 is best, cannot pass 1."""
-    shares = higher_is_better and scores.min() >= 0 and scores.max() <= 1
-    return Metric(
-        "score", lambda y, score: score, "numbers", low=-np.inf, high=1 if shares else np.inf
-    )
+def _as_loss(systems: dict[Any, Floats], higher_is_better: bool) -> Scorer:
+    """The scores as a caller's own loss. Those from 0 to 1, where 1 is best, cannot pass 1."""
+    shares = higher_is_better and all(0 <= s.min() <= s.max() <= 1 for s in systems.values())
+    high = 1 if shares else np.inf
+    return Scorer(Metric("score", lambda y, score: score, "numbers", low=-np.inf, high=high))
 
 
 @dataclass(frozen=True, repr=False, eq=False)

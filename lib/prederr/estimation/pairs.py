@@ -1,7 +1,7 @@
 """The fits that each leave out two folds, on which `cv_interval` and `compare` both rest."""
 
-from collections.abc import Iterable, Iterator
-from itertools import islice, tee
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,19 +12,24 @@ from prederr.resampling import Fits
 
 
 def without_pairs(
-    fits: Fits, deals: Iterable[Rows], K: int, repeats: int, alone: bool
-) -> Iterator[tuple[Rows, Rows, Rows, NDArray[Any]]]:
-    """For each deal, the rows' folds and a list of predictions: (fold, j, i, predicted).
+    fits: Fits, partitions: list[Rows], K: int, alone: bool
+) -> Iterator[NDArray[Any]]:
+    """A table of predictions for each partition, which gives each row one of K folds.
 
-    Each prediction is of a row i, from the fit that lacks both its own fold and a fold j. With
-    `alone`, j may be the row's own fold. One fit serves both of its folds.
+    table[j, i] is the prediction of row i by the fit that lacks both its own fold and fold j.
+    One fit serves both of its folds. The entries where j is the row's own fold are filled only
+    if each fold is also left out `alone`.
     """
-    a, b = np.triu_indices(K, 0 if alone else 1)
-    deals, ahead = tee(deals)
-    marks = ((fold == j) | (fold == k) for fold in ahead for j, k in zip(a, b, strict=True))
-    splits = ((np.flatnonzero(~held), np.flatnonzero(held)) for held in marks)
-    results = fits.over(splits, repeats * len(a))
-    for fold in deals:
-        rows, predicted = zip(*((test, p) for (_, test), p in islice(results, len(a))), strict=True)
-        i, both = np.concatenate(rows), np.repeat(a + b, list(map(len, rows)))
-        yield fold, both - fold[i], i, np.concatenate(predicted)
+    first, second = np.triu_indices(K, 0 if alone else 1)
+    pairs = list(zip(first, second, strict=True))
+    held_out = ((fold == j) | (fold == k) for fold in partitions for j, k in pairs)
+    splits = ((np.flatnonzero(~held), np.flatnonzero(held)) for held in held_out)
+    results = fits.over(splits, len(partitions) * len(pairs))
+    for fold in partitions:
+        done = list(islice(results, len(pairs)))
+        tests = [test for (_, test), _ in done]
+        rows, predicted = np.concatenate(tests), np.concatenate([each for _, each in done])
+        other_fold = np.repeat(first + second, list(map(len, tests))) - fold[rows]
+        table = np.empty_like(predicted, shape=(K, len(fold), *predicted.shape[1:]))
+        table[other_fold, rows] = predicted
+        yield table

@@ -78,8 +78,10 @@ def split(
     sizes = [round(share * available) for share in shares]
     sizes.insert(0, available - sum(sizes) - data.gap * len(sizes))
     if min(sizes) < 1:
-        these = f"These shares of {available} {data.unit_name}"
-        raise ValueError(f"{these}{f' and a gap of {gap}' * (gap > 0)} leave a part empty.")
+        with_gap = f" and a gap of {gap}" if gap else ""
+        raise ValueError(
+            f"These shares of {available} {data.unit_name}{with_gap} leave a part empty."
+        )
     if stratify and time is not None:
         raise ValueError("A split in time order cannot also be stratified.")
     if stratify:
@@ -88,8 +90,9 @@ def split(
         categorical = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
         two_valued = len(pd.unique(data.y)) == 2
         stratify = time is None and (categorical or data.y.dtype == object or two_valued)
-        if stratify:
-            inputs.classes(data.y, name="y")  # refuses a stray label
+    if stratify:
+        inputs.classes(data.y, name="y")  # refuses text among numbers
+        inputs.check_spelling(data.y, "y")
 
     part = np.repeat(np.arange(len(sizes)), sizes)
     part = np.insert(part, np.cumsum(sizes[:-1]).repeat(data.gap), -1)  # a gap is in no part
@@ -100,8 +103,8 @@ def split(
         order = shuffle(units, strata, np.random.default_rng(rng))
         part = part[np.argsort(spacing, kind="stable")][np.argsort(order)]
     parts = [np.flatnonzero(part[units] == k) for k in range(len(sizes))]
-    for rows in parts if stratify else ():
-        if absent := set(data.y.tolist()) - set(data.y[rows].tolist()):
+    for rows in parts:
+        if stratify and (absent := set(data.y.tolist()) - set(data.y[rows].tolist())):
             raise ValueError(
                 f"The class {inputs.listing(sorted(absent))} is too rare to appear in every part. "
                 "Merge it with another, hold out more rows, or pass stratify=False."

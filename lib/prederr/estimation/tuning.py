@@ -118,9 +118,7 @@ class Tuned(BaseEstimator):
 
     def _call(self, method: str, X: Any, *y: Any) -> Any:
         check_is_fitted(self, "model_")
-        X = inputs.predictors(X)
-        inputs.check_column_order(self, X)
-        X = inputs.as_read_by(self.model_, X)
+        X = inputs.as_read_by(self.model_, inputs.in_fitted_order(self, inputs.predictors(X)))
         return getattr(self.model_, method)(X, *y)
 
     def predict(self, X: Any) -> Any:

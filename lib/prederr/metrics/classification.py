@@ -31,6 +31,11 @@ def _share(part: int, whole: int) -> float:
     return part / whole if whole else np.nan
 
 
+def _rate(name: str, doc: str) -> Any:
+    """A rate of `Confusion._counts`, as an attribute."""
+    return property(lambda self: _share(*self._counts(name)), doc=doc)
+
+
 @dataclass(frozen=True, repr=False)
 class Confusion(Result):
     """The four counts of a two-class prediction. A rate whose denominator is 0 is NaN.
@@ -69,55 +74,16 @@ class Confusion(Result):
             "prevalence": (tp + fn, self.n),
         }[rate]
 
-    @property
-    def tpr(self) -> float:
-        """True positive rate (sensitivity, recall), TP / (TP + FN)."""
-        return _share(*self._counts("tpr"))
-
-    @property
-    def fnr(self) -> float:
-        """False negative rate, FN / (TP + FN)."""
-        return _share(*self._counts("fnr"))
-
-    @property
-    def fpr(self) -> float:
-        """False positive rate, FP / (FP + TN)."""
-        return _share(*self._counts("fpr"))
-
-    @property
-    def tnr(self) -> float:
-        """True negative rate (specificity), TN / (FP + TN)."""
-        return _share(*self._counts("tnr"))
-
-    @property
-    def ppv(self) -> float:
-        """Positive predictive value (precision), TP / (TP + FP)."""
-        return _share(*self._counts("ppv"))
-
-    @property
-    def fdr(self) -> float:
-        """False discovery rate, FP / (TP + FP)."""
-        return _share(*self._counts("fdr"))
-
-    @property
-    def for_(self) -> float:
-        """False omission rate, FN / (FN + TN). Python keeps the name ``for`` to itself."""
-        return _share(*self._counts("for_"))
-
-    @property
-    def npv(self) -> float:
-        """Negative predictive value, TN / (FN + TN)."""
-        return _share(*self._counts("npv"))
-
-    @property
-    def accuracy(self) -> float:
-        """(TP + TN) / n."""
-        return _share(*self._counts("accuracy"))
-
-    @property
-    def prevalence(self) -> float:
-        """The base rate, (TP + FN) / n."""
-        return _share(*self._counts("prevalence"))
+    tpr = _rate("tpr", "True positive rate (sensitivity, recall), TP / (TP + FN).")
+    fnr = _rate("fnr", "False negative rate, FN / (TP + FN).")
+    fpr = _rate("fpr", "False positive rate, FP / (FP + TN).")
+    tnr = _rate("tnr", "True negative rate (specificity), TN / (FP + TN).")
+    ppv = _rate("ppv", "Positive predictive value (precision), TP / (TP + FP).")
+    fdr = _rate("fdr", "False discovery rate, FP / (TP + FP).")
+    for_ = _rate("for_", "False omission rate, FN / (FN + TN). Python reserves the name ``for``.")
+    npv = _rate("npv", "Negative predictive value, TN / (FN + TN).")
+    accuracy = _rate("accuracy", "(TP + TN) / n.")
+    prevalence = _rate("prevalence", "The base rate, (TP + FN) / n.")
 
     @property
     def baseline(self) -> float:
@@ -146,7 +112,7 @@ class Confusion(Result):
         part, whole = self._counts(rate)
         if whole == 0:
             return np.nan, np.nan
-        low, high = wilson(part / whole, whole / self.repeats, t_quantile(level, np.inf))
+        low, high = wilson(part / whole, whole / self.repeats, t_quantile(level))
         return float(low), float(high)
 
     def rates(self, level: float = 0.95) -> pd.DataFrame:
@@ -154,6 +120,10 @@ class Confusion(Result):
         rows = {r: (_RATES[r], getattr(self, r), *self.interval(r, level)) for r in _RATES}
         columns = ["meaning", "estimate", "low", "high"]
         return pd.DataFrame.from_dict(rows, orient="index", columns=columns)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each rate, with its 95% confidence interval."""
+        return self.rates().reset_index(names="rate")
 
     def _summary(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("tpr", "fpr", "ppv", "accuracy", "baseline")}
@@ -181,16 +151,9 @@ class ManyClassConfusion(Result):
     @property
     def by_class(self) -> pd.DataFrame:
         """Each class against the rest: its number of rows `n`, `tpr`, `ppv` and `f1`."""
-        tp = np.diag(self.table)
-        n, flagged = self.table.sum(axis=1), self.table.sum(axis=0).to_numpy()
-        return pd.DataFrame(
-            {
-                "n": n,
-                "tpr": tp / n,
-                "ppv": pd.Series(tp, n.index) / flagged,
-                "f1": 2 * tp / (n + flagged),
-            }
-        )
+        tp = pd.Series(np.diag(self.table), self.table.index)
+        n, flagged = self.table.sum(axis=1), self.table.sum(axis=0)
+        return pd.DataFrame(dict(n=n, tpr=tp / n, ppv=tp / flagged, f1=2 * tp / (n + flagged)))
 
     @property
     def accuracy(self) -> float:
@@ -253,10 +216,5 @@ def confusion(y: ArrayLike, predicted: ArrayLike, *, positive: Hashable = None) 
             return ManyClassConfusion(table.rename_axis(index="actual", columns="predicted"))
         positive = inputs.positive_class(found, positive)
         actual, flagged = y == positive, predicted == positive
-    return Confusion(
-        tp=np.sum(actual & flagged),
-        fn=np.sum(actual & ~flagged),
-        fp=np.sum(~actual & flagged),
-        tn=np.sum(~actual & ~flagged),
-        repeats=times,
-    )
+    tn, fp, fn, tp = np.bincount(2 * actual + flagged, minlength=4)
+    return Confusion(tp, fn, fp, tn, times)

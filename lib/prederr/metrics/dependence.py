@@ -40,16 +40,24 @@ class Spread:
     def se(self) -> float:
         """The usual standard error, s/√m for m units."""
         d, m = self.deviations, self.units
-        return float(np.sqrt(d @ d / (m * (m - 1)))) if m > 1 and np.isfinite(self.mean) else np.inf
+        if m < 2 or not np.isfinite(self.mean):
+            return np.inf
+        return float(np.sqrt(d @ d / (m * (m - 1))))
 
     def quantile(self, level: float) -> float:
         """Student's t, with one degree of freedom fewer than there are units."""
         return t_quantile(level, max(self.units - 1, 1))
 
 
-def t_quantile(level: float, df: float) -> float:
-    """How many standard errors on each side an interval of this level needs."""
+def t_quantile(level: float, df: float = np.inf) -> float:
+    """How many standard errors on each side an interval needs. By default, the normal's z."""
     return float(special.stdtrit(df, (1 + level) / 2))
+
+
+def members(labels: Rows) -> list[Rows]:
+    """The rows of each label that occurs, for labels that are numbered from 0."""
+    sizes = np.bincount(labels)
+    return np.split(labels.argsort(kind="stable"), sizes[sizes > 0].cumsum()[:-1])
 
 
 def stretches(time: Rows) -> Rows:
@@ -67,7 +75,8 @@ def spread(values: Floats, groups: Rows | None = None, time: Rows | None = None)
     2011); but never less than either alone.
     """
     mean, n = float(values.mean()), len(values)
-    rows = Spread(mean, values - mean if np.isfinite(mean) else np.zeros(n), n)
+    varies = np.isfinite(mean) and np.ptp(values) > 1e-12 * abs(mean)  # by more than rounding
+    rows = Spread(mean, values - mean if varies else np.zeros(n), n)
     ways = [way for way in (groups, None if time is None else stretches(time)) if way is not None]
     if not ways:
         return rows

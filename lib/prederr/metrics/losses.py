@@ -4,9 +4,7 @@ The prediction may be a single value, which then stands for every row. Where a l
 positive class, booleans, 0/1 and −1/1 have one by default; other labels need ``positive=``.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,21 +15,7 @@ from scipy.special import xlogy
 
 from prederr import inputs
 from prederr.inputs import Floats, Rows
-
-_whole_response = ContextVar("whole_response", default=True)
-
-
-@contextmanager
-def on_part_of_y() -> Iterator[None]:
-    """Tell the losses that they see a fold of a checked y, from which no coding can be judged.
-
-    :meta private:
-    """
-    token = _whole_response.set(False)
-    try:
-        yield
-    finally:
-        _whole_response.reset(token)
+from prederr.metrics.forecasts import is_table, probability_table
 
 
 def _rowwise(y: Any, predicted: Any) -> Any:
@@ -48,23 +32,14 @@ def _forecast(
     y: Any, probability: Any, positive: Hashable, classes: Sequence[Any] | None
 ) -> tuple[Rows, Floats]:
     """The column of the class that occurred, and the probabilities, with a column a class."""
-    checked = classes is not None and not _whole_response.get() and type(probability) is np.ndarray
-    probability = probability if checked else _rowwise(y, probability)
-    if np.ndim(probability) != 2 or np.shape(probability)[1] == 1:
-        occurred = inputs.is_positive(y, positive).astype(np.intp)
+    probability = _rowwise(y, probability)
+    if not is_table(probability):
         p = inputs.probabilities(probability, "probability")
-        return occurred, np.column_stack([1 - p, p])
+        return inputs.is_positive(y, positive).astype(np.intp), np.column_stack([1 - p, p])
 
-    table = probability if checked else inputs.matrix(probability)
-    if table.min() < 0 or table.max() > 1:
-        inputs.probabilities(table.ravel(), "probability")  # which refuses it
-    rounding = min(0.005 * table.shape[1], 0.05)  # a saved file may keep only two decimals
-    if np.abs(table @ np.ones(table.shape[1]) - 1).max() > rounding + 1e-9:
-        raise ValueError("Each row of probability must sum to 1, with a column for every class.")
+    table, y = probability_table(probability, "probability"), inputs.labels(y, "y")
     if classes is None:
-        named = isinstance(probability, pd.DataFrame)
-        classes = list(probability.columns if named else range(table.shape[1]))
-    y = np.ravel(y) if checked else inputs.labels(y, "y")
+        classes = getattr(probability, "columns", range(table.shape[1]))
     column = inputs.places(y, list(classes))
     if not len(classes) == len(set(classes)) == table.shape[1] or column.min() < 0:
         raise ValueError(
@@ -117,8 +92,7 @@ def zero_one(y: ArrayLike, predicted: ArrayLike) -> Floats:
             f"y and predicted mix booleans with other labels: {inputs.listing(found)}. "
             "Code both the same way."
         )
-    if _whole_response.get():
-        inputs.same_coding(y, predicted)
+    inputs.same_coding(y, predicted)
     return (y != predicted).astype(float)
 
 
@@ -171,9 +145,6 @@ def brier(
     >>> brier([1, 1], [0.9, 0.7])
     array([0.01, 0.09])
     """
-    if np.ndim(probability) == 1:
-        p = inputs.probabilities(_rowwise(y, probability), "probability")
-        return (inputs.is_positive(y, positive) - p) ** 2
     occurred, p = _forecast(y, probability, positive, classes)
     if p.shape[1] == 2:
         return (occurred - p[:, 1]) ** 2

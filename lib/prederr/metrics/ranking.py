@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from scipy.stats import norm
+from numpy.typing import ArrayLike
+from scipy.stats import rankdata
 
 from prederr import inputs, plots
 from prederr.inputs import Flags, Floats, Rows
-from prederr.metrics import intervals
-from prederr.metrics.dependence import repeated_cases, spread
+from prederr.metrics.dependence import members, repeated_cases, spread
+from prederr.metrics.intervals import Ends, for_auc
 from prederr.results import Result
 
 if TYPE_CHECKING:
@@ -46,24 +46,19 @@ class ROC(Result):
     @property
     def low(self) -> float:
         """The low end of the AUC's 95% interval. For another level, or groups, use `evaluate`."""
-        return self._interval()[0]
+        return self._interval().low
 
     @property
     def high(self) -> float:
         """The high end of that interval."""
-        return self._interval()[1]
+        return self._interval().high
 
-    def _interval(self) -> tuple[float, float]:
-        sizes = self.positives, self.negatives
-        return intervals.for_auc(self.auc, self.se, sizes, *self._dependence, 0.95)
+    def _interval(self) -> Ends:
+        return for_auc(self.auc, self.se, self.positives, self.negatives, *self._dependence, 0.95)
 
     def _summary(self) -> dict[str, Any]:
-        return {
-            "auc": self.auc,
-            "se": self.se,
-            "low": self.low,
-            "high": self.high,
-        } | super()._summary()
+        names = "auc", "se", "low", "high", "positives", "negatives"
+        return {name: getattr(self, name) for name in names}
 
     @property
     def ppv(self) -> Floats:
@@ -84,29 +79,7 @@ class ROC(Result):
         return ax
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class AUCComparison(Result):
-    """AUC of the first score minus AUC of the second, with DeLong's two-sided paired test.
-
-    `low` and `high` are the 95% interval of `difference`. It allows for the skew that few events
-    bring, so it can hold 0 when DeLong's p-value is a little under 0.05.
-    """
-
-    difference: float
-    se: float
-    pvalue: float
-    low: float
-    high: float
-
-
-def _actual(y: ArrayLike, positive: Hashable) -> Flags:
-    actual = inputs.is_positive(y, positive)
-    if actual.all() or not actual.any():
-        raise ValueError("An ROC curve needs both positives and negatives, but y has one class.")
-    return actual
-
-
-def _counts(actual: Flags, score: Floats) -> tuple[Floats, NDArray[np.int_], NDArray[np.int_]]:
+def _counts(actual: Flags, score: Floats) -> tuple[Floats, Rows, Rows]:
     """The thresholds from the top down, and the true and false positives at each."""
     # Sorting each class and then merging is much quicker than one indirect sort of all rows.
     negatives, positives = np.sort(score[~actual]), np.sort(score[actual])
@@ -126,6 +99,12 @@ def _midpoints(rate: Floats) -> Floats:
 def roc(y: ArrayLike, score: ArrayLike, *, positive: Hashable = None) -> ROC:
     """The ROC curve of a score, and its AUC with DeLong's standard error and an interval.
 
+    A row's placement is the share of its pairs with the other class that are ranked rightly, ties
+    counting half. The AUC is the mean placement. With v₁ and v₀ the sample variances of the
+    placements of the m₁ positives and of the m₀ negatives,
+
+        SE = √(v₁/m₁ + v₀/m₀).
+
     Parameters
     ----------
     y
@@ -141,30 +120,36 @@ def roc(y: ArrayLike, score: ArrayLike, *, positive: Hashable = None) -> ROC:
     0.875
     """
     inputs.same_rows(y=y, score=score)
-    actual, score = _actual(y, positive), inputs.numbers(score, "score")
+    actual, score = inputs.is_positive(y, positive), inputs.numbers(score, "score")
+    _check_both_classes(actual)
     thresholds, tp, fp = _counts(actual, score)
-    m, n = int(tp[-1]), int(fp[-1])
-    tpr, fpr = tp / m, fp / n
-    # A negative's placement is the share of positives that beat it, and the other way round.
-    beaten_by, beats = _midpoints(tpr), 1 - _midpoints(fpr)
-    auc = float(np.diff(fp) @ beaten_by / n)
-    variance = np.nan
-    if min(m, n) > 1:
-        variance = float(np.diff(tpr) @ (beats - auc) ** 2) / (m - 1)
-        variance += float(np.diff(fpr) @ (beaten_by - auc) ** 2) / (n - 1)
-    se, dependence = float(np.sqrt(variance)), (1.0, m + n - 1)
-    if (cases := repeated_cases(y)) is not None:
+    m1, m0 = int(tp[-1]), int(fp[-1])
+    tpr, fpr = tp / m1, fp / m0
+
+    # The placement at each distinct score, weighted below by the share of the class that has it.
+    of_positives, of_negatives = 1 - _midpoints(fpr), _midpoints(tpr)
+    auc, se = float(np.diff(fp) @ of_negatives / m0), np.nan
+    if min(m1, m0) > 1:
+        v1 = np.diff(tp) @ (of_positives - auc) ** 2 / (m1 - 1)
+        v0 = np.diff(fp) @ (of_negatives - auc) ** 2 / (m0 - 1)
+        se = float(np.sqrt(v1 / m1 + v0 / m0))
+
+    design_effect, units = 1.0, m1 + m0
+    if (cases := repeated_cases(y)) is not None:  # a case counts once, however often it is listed
         found = spread(auc_by_row(actual, score), cases)
-        se, dependence = found.se, (found.design_effect, found.units - 1)
-    return ROC(thresholds, fpr, tpr, auc, se, m, n, dependence)
+        se, design_effect, units = found.se, found.design_effect, found.units
+    return ROC(thresholds, fpr, tpr, auc, se, m1, m0, (design_effect, units - 1))
 
 
-def _steps(actual: Flags, score: Floats) -> tuple[Rows, NDArray[np.int_], NDArray[np.int_]]:
-    """Each row's place among the distinct scores from the top, and the counts of `_counts`."""
-    step = np.unique(-score, return_inverse=True)[1]
-    tp, fp = (np.bincount(step[rows] + 1, minlength=step.max() + 2) for rows in (actual, ~actual))
-    if not (tp.any() and fp.any()):
+def _check_both_classes(actual: Flags) -> None:
+    if actual.all() or not actual.any():
         raise ValueError("A ranking needs both positives and negatives, but y has one class.")
+
+
+def _steps(actual: Flags, score: Floats) -> tuple[Rows, Rows, Rows]:
+    """Each row's place among the distinct scores from the top, and the counts of `_counts`."""
+    step = np.unique(-1.0 * score, return_inverse=True)[1]
+    tp, fp = (np.bincount(step[rows] + 1, minlength=step.max() + 2) for rows in (actual, ~actual))
     return step, tp.cumsum(), fp.cumsum()
 
 
@@ -177,55 +162,46 @@ def placements(actual: Flags, score: Floats) -> Floats:
 def auc_by_row(actual: Flags, score: Floats, fold: Rows | None = None) -> Floats:
     """The AUC plus each row's influence on it, scaled so that their spread gives DeLong's variance.
 
-    With a `fold` for each row, only rows of one fold are paired, and the AUC is the folds' mean.
+    With a `fold` for each row, only rows of one fold are paired, and the AUC is the mean of the
+    folds' AUCs, weighted by their sizes.
     """
+    _check_both_classes(actual)
     n, rare = len(actual), actual if actual.mean() < 0.5 else ~actual
     if fold is None:
         placed = placements(actual, score)
         auc = centre = placed[rare].mean()
     else:
-        placed, own = np.full((2, n), np.nan)
-        for rows in (np.flatnonzero(fold == k) for k in range(fold.max() + 1)):
+        placed, fold_auc = np.full((2, n), np.nan)
+        for rows in members(fold):
             if 0 < rare[rows].sum() < len(rows):
                 placed[rows] = placements(actual[rows], score[rows])
-                own[rows] = placed[rows].mean()
-        if np.isnan(own).all():
+                fold_auc[rows] = placed[rows].mean()
+        if np.isnan(fold_auc).all():
             raise ValueError("AUC is taken fold by fold, and no fold holds both classes.")
-        # A fold's luck is that of its few rows of the rarer class, so it is theirs alone.
-        auc, centre = np.nanmean(own), np.where(rare, np.nanmean(placed[rare]), own)
-    m = np.array([n - rare.sum(), rare.sum()])
+        # A fold's AUC varies with its few rows of the rarer class, so that variation is theirs.
+        auc, centre = np.nanmean(fold_auc), np.where(rare, np.nanmean(placed[rare]), fold_auc)
+    m = np.bincount(rare)
     scale = np.sqrt(n * (n - 1) / m / np.maximum(m - 1, 1))
-    return auc + scale[rare.astype(np.intp)] * np.nan_to_num(placed - centre, copy=False)
+    return auc + scale[1 * rare] * np.nan_to_num(placed - centre, copy=False)
 
 
-def average_precision_by_row(actual: Flags, score: Floats) -> Floats:
-    """The average precision plus each row's influence on it."""
+def average_precision_by_row(actual: Flags, score: Floats, fold: Rows | None = None) -> Floats:
+    """The average precision plus each row's influence on it.
+
+    With a `fold` for each row, the scores come from different fits and need not share a scale. So
+    each is first replaced by its relative rank within its fold.
+    """
+    _check_both_classes(actual)
+    if fold is not None:
+        score = score.astype(float)
+        for rows in members(fold):
+            score[rows] = (rankdata(score[rows]) - 0.5) / len(rows)
     step, tp, fp = _steps(actual, score)
     flagged, positives = (tp + fp)[1:], np.diff(tp)
     precision = tp[1:] / flagged
     mean = positives @ precision / tp[-1]
     # A row counts in the precision of every positive whose score is no higher than its own.
     share = positives / flagged
-    gain, cost = (np.cumsum(each[::-1])[::-1] for each in (share, share * precision))
+    gain, cost = (each[::-1].cumsum()[::-1] for each in (share, share * precision))
     influence = actual * (precision + gain - mean)[step] - cost[step]
     return mean + influence * len(actual) / tp[-1]
-
-
-def compare_auc(
-    y: ArrayLike, score_a: ArrayLike, score_b: ArrayLike, *, positive: Hashable = None
-) -> AUCComparison:
-    """Compare the AUCs of two scores on the same rows (DeLong, DeLong and Clarke-Pearson, 1988).
-
-    The p-value is a large-sample one. It is 1 when the scores rank every pair alike, and NaN
-    when the AUCs differ but the sample shows no spread from which to judge the difference.
-    """
-    inputs.same_rows(y=y, score_a=score_a, score_b=score_b)
-    actual = _actual(y, positive)
-    if min(actual.sum(), (~actual).sum()) < 2:
-        raise ValueError("Comparing AUCs needs at least two positives and two negatives.")
-    a, b = inputs.numbers(score_a, "score_a"), inputs.numbers(score_b, "score_b")
-    found = spread(auc_by_row(actual, a) - auc_by_row(actual, b), repeated_cases(y))
-    gap, (low, high, _) = found.mean, intervals.for_difference(found, 0.95)
-    if found.se < 1e-12:
-        return AUCComparison(gap, 0.0, np.nan if abs(gap) > 1e-12 else 1.0, low, high)
-    return AUCComparison(gap, found.se, float(2 * norm.sf(abs(gap) / found.se)), low, high)

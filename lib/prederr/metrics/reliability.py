@@ -13,6 +13,7 @@ from scipy import special
 from prederr import inputs, plots
 from prederr.inputs import Floats
 from prederr.metrics.dependence import repeats, t_quantile
+from prederr.metrics.forecasts import by_class, is_table
 from prederr.metrics.intervals import wilson
 from prederr.results import Result
 
@@ -30,9 +31,9 @@ class Calibration(Result):
         A row for each group of forecasts: its size `n`, its mean `forecast`, the `observed`
         share of positives, and the `low` and `high` ends of that share's 95% Wilson interval.
     reliability
-        The mean squared gap between a group's forecast and its observed share.
+        The mean squared difference between a group's forecast and its observed share.
     resolution
-        The mean squared gap between a group's observed share and the base rate.
+        The mean squared difference between a group's observed share and the base rate.
     uncertainty
         The Brier score of always forecasting the base rate.
     remainder
@@ -108,9 +109,11 @@ def calibration(
     Parameters
     ----------
     y
-        The actual classes, of which there are at most two.
+        The actual classes.
     probability
-        The forecast probability of the positive class.
+        The forecast probability of the positive class, or a table with a column for each class,
+        as in `evaluate`. With more than two classes, the forecast is the probability of the
+        likeliest class, and the event is that this class is right.
     positive
         The positive class. Only booleans, 0/1 and −1/1 have a default.
     bins
@@ -125,16 +128,15 @@ def calibration(
     1  2       0.9       1.0
     """
     inputs.same_rows(y=y, probability=probability)
-    occurred = inputs.is_positive(y, positive).astype(float)
-    p = inputs.probabilities(probability, "probability")
+    occurred, p = _events(y, probability, positive)
     _, group, sizes = np.unique(p, return_inverse=True, return_counts=True)
     if bins is not None and len(sizes) > inputs.count(bins, "bins"):
         middle_rank = np.cumsum(sizes) - sizes / 2
         group = np.unique(middle_rank * bins // len(p), return_inverse=True)[1][group]
 
-    n, events = np.bincount(group), np.bincount(group, occurred)
-    forecast, observed, base_rate = np.bincount(group, p) / n, events / n, occurred.mean()
-    low, high = wilson(observed, n / repeats(y), t_quantile(0.95, np.inf))
+    n, base_rate = np.bincount(group), occurred.mean()
+    forecast, observed = np.bincount(group, p) / n, np.bincount(group, occurred) / n
+    low, high = wilson(observed, n / repeats(y), t_quantile(0.95))
     table = pd.DataFrame(dict(n=n, forecast=forecast, observed=observed, low=low, high=high))
 
     brier = float(np.mean((occurred - p) ** 2))
@@ -143,3 +145,18 @@ def calibration(
     uncertainty = float(base_rate * (1 - base_rate))
     remainder = brier - (reliability - resolution + uncertainty) if len(n) < len(sizes) else 0.0
     return Calibration(table, brier, reliability, resolution, uncertainty, remainder, (occurred, p))
+
+
+def _events(y: Any, probability: Any, positive: Hashable) -> tuple[Floats, Floats]:
+    """Whether each forecast event occurred, as 0 or 1, and its probability."""
+    if not is_table(probability):
+        return 1.0 * inputs.is_positive(y, positive), inputs.probabilities(
+            probability, "probability"
+        )
+    y = inputs.labels(y, "y")
+    table = by_class(probability, inputs.classes(y, name="y"), "probability")
+    classes, p = list(table), table.to_numpy()
+    if len(classes) > 2 and positive is None:
+        return 1.0 * (inputs.places(y, classes) == p.argmax(axis=1)), p.max(axis=1)
+    positive = inputs.positive_class(classes, positive)
+    return 1.0 * (y == positive), p[:, classes.index(positive)]

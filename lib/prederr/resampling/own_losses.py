@@ -1,10 +1,10 @@
 """A row of the table of metrics for whatever the caller passed as ``loss=``."""
 
 import warnings
-from collections.abc import Callable, Hashable
+from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
-from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from inspect import signature
 from typing import Any
@@ -13,17 +13,22 @@ import numpy as np
 from sklearn import metrics
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from prederr import inputs
 from prederr.metrics import losses
-from prederr.resampling.table import METRICS, Metric, Takes
+from prederr.resampling.table import METRICS, OTHER_NAMES, Metric, Takes
 
-_SCORER = type(metrics.make_scorer(metrics.accuracy_score))
-_TAKES: dict[str, Takes] = {"predict_proba": "probabilities", "decision_function": "decision"}
+_SCORER = type(metrics.get_scorer("accuracy"))
 
 
-def find(loss: Any, classes: list[Any] | None, positive: Hashable = None) -> Metric:
-    """The metric for a name, a function or a scorer. `classes` is None for a regressor."""
-    plain: Takes = "numbers" if classes is None else "labels"
+def find(loss: Any, classes: list[Any] | None) -> Metric | None:
+    """The metric for a name, a function or a scorer, if any. `classes` is None for a regressor."""
+    if loss is None:
+        return METRICS["squared"]
+    if isinstance(loss, str):
+        return _named(loss, classes)
+    if isinstance(loss, _SCORER):
+        return _from_scorer(repr(loss), loss, classes, by_fold=True)
+    if isinstance(loss, losses.OnProbability):
+        return _own(loss.function, "probabilities", two_classes=True)
     function = loss
     if (
         isinstance(loss, partial)
@@ -31,34 +36,20 @@ def find(loss: Any, classes: list[Any] | None, positive: Hashable = None) -> Met
         and set(loss.keywords) <= {"positive", "classes"}
     ):
         function = loss.func
-    found = next((row for row in METRICS.values() if row.function is function), None)
-    if isinstance(loss, str):
-        found = METRICS.get(loss)
-        if found is None and loss in metrics.get_scorer_names():
-            scorer = metrics.get_scorer(loss)
-            found = _from_scorer(loss, scorer, classes, positive)
-            if found.takes == "labels" and len(classes or []) == 2 and positive is not None:
-                # Likelihood ratios have no pos_label, and take the last class.
-                found = replace(_from_scorer(loss, scorer, [False, True], None), two_classes=True)
-    elif loss is None and classes is None:
-        found = METRICS["squared"]
-    elif isinstance(loss, _SCORER):
-        found = _from_scorer(repr(loss), loss, classes, positive)
-    elif isinstance(loss, losses.OnProbability):
-        found = _own(loss.function, "probabilities", two_classes=True)
-    elif callable(loss) and found is None:
-        found = _own(loss, plain)
-    if found is not None and (found.takes == "numbers") == (classes is None):
-        return found
+    for name, metric in METRICS.items():
+        if getattr(losses, name, None) is function:
+            return metric
+    return _own(loss, "numbers" if classes is None else "labels") if callable(loss) else None
 
-    names = [name for name, row in METRICS.items() if (row.takes == "numbers") == (classes is None)]
-    known = f"a function, a scikit-learn scorer or one of {inputs.listing(names, len(names))}"
-    if classes is not None:
-        raise ValueError(f"For a classifier, name the loss: {known}. It was {loss!r}.")
-    raise ValueError(
-        f"For a regressor, loss is {known}, not {loss!r}. For pinball loss, pass "
-        "partial(losses.pinball, quantile=...)."
-    )
+
+def _named(name: str, classes: list[Any] | None) -> Metric | None:
+    if name in OTHER_NAMES:
+        return replace(OTHER_NAMES[name], name=name)
+    if name in METRICS or name not in metrics.get_scorer_names():
+        return METRICS.get(name)
+    # The AUCs of many classes are taken by fold, as ours is. Likelihood ratios are for one class.
+    by_fold, two_classes = name.startswith("roc_auc"), name.endswith("likelihood_ratio")
+    return _from_scorer(name, metrics.get_scorer(name), classes, by_fold, two_classes)
 
 
 def _own(function: Callable[..., Any], takes: Takes, two_classes: bool = False) -> Metric:
@@ -74,63 +65,93 @@ def _own(function: Callable[..., Any], takes: Takes, two_classes: bool = False) 
     return Metric(name, function, takes, low=-np.inf, two_classes=two_classes)
 
 
-def check_direction(name: str, loss: Callable[[Any, Any], Any], y: Any, predicted: Any) -> None:
-    """Refuse a loss that pays `predicted[i]`, the right prediction of `y[i]`, the most."""
-    k = len(y)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            pairs = np.repeat(y, k), np.concatenate([predicted] * k)
-            table = np.asarray(loss(*pairs), dtype=float).reshape(k, k)
-    except (ValueError, ArithmeticError):  # it is not defined for these pairs, so they say nothing
-        return
-    right = table.diagonal()[:, None]
-    if (right >= table).all() and (right > table).any():
-        raise ValueError(
-            f"The loss {name} gives a right prediction more than a wrong one, but lower must be "
-            "better. Negate it, name a metric such as 'accuracy' or 'r2', or use make_scorer."
-        )
+def trial(function: Callable[..., Any], *arguments: Any, on_warning: Any = "ignore") -> Any:
+    """A metric's value on made-up or very few rows, quietly. None if it has none there."""
+    with warnings.catch_warnings(action=on_warning), suppress(ValueError, ArithmeticError, Warning):
+        return function(*arguments)
+    return None
 
 
-def _from_scorer(name: str, scorer: Any, classes: list[Any] | None, positive: Hashable) -> Metric:
-    """A scikit-learn scorer. It scores a whole set, and higher is better."""
-    of_one_class = scorer._kwargs.get("average", "binary") == "binary"
-    untold = "pos_label" in signature(scorer._score_func).parameters.keys() - scorer._kwargs.keys()
-    if classes and of_one_class and untold and (len(classes) == 2 or positive is not None):
-        scorer = deepcopy(scorer)  # which would otherwise take the class 1, whatever it means
-        scorer._kwargs["pos_label"] = classes[
-            classes.index(inputs.positive_class(classes, positive))
-        ]
-    first, *others = np.atleast_1d(scorer._response_method).tolist()
-    takes = _TAKES.get(first, "numbers" if classes is None else "labels")
-    takes = "score" if takes == "decision" and others else takes
-    return Metric(name, _OnSaved(scorer, classes), takes, per_row=False, sign=-1, low=-np.inf)
+def _from_scorer(
+    name: str, scorer: Any, classes: list[Any] | None, by_fold: bool, two_classes: bool = False
+) -> Metric:
+    """A scikit-learn scorer. It scores a whole set, and higher is better.
+
+    It does not say what it takes, whether it needs a class 1, or what its range is, so we try it.
+    """
+    takes = _takes(scorer, classes)
+    if classes is not None and len(classes) == 2:
+        without_1 = sorted(max(classes) + 1 if c == 1 else c for c in classes)
+        if two_classes or _best_and_worst(scorer, without_1, takes)[0] is None:
+            classes, two_classes = [0, 1], True
+
+    best, worst = _best_and_worst(scorer, classes, takes)
+    high, low = np.inf, -np.inf
+    if best in (0, 1):
+        high = best
+    if classes and high == 1 and worst is not None and worst >= -1:
+        low = -1 if worst < 0 else 0
+    return Metric(
+        name, partial(_on_saved, scorer, classes), takes, per_row=False, sign=-1, low=low,
+        high=high, two_classes=two_classes, by_fold=by_fold,
+    )  # fmt: skip
 
 
-@dataclass(frozen=True)
-class _OnSaved:
+def _takes(scorer: Any, classes: list[Any] | None) -> Takes:
+    """What a scorer takes, from the methods that it asks a model for."""
+
+    def asks_for(model: Any) -> Any:
+        try:
+            scorer(model, {}, None)
+        except KeyError as method:
+            return method.args[0]
+        except AttributeError:
+            return None
+
+    model = _SavedClasses(np.arange(3))  # of more than two classes, none need be the positive one
+    method = asks_for(model)
+    if method == "predict":
+        return "numbers" if classes is None else "labels"
+    if method == "predict_proba":
+        return "probabilities"
+    model.decision_function = None  # type: ignore[assignment, method-assign]
+    return "score" if asks_for(model) else "decision"
+
+
+def _best_and_worst(scorer: Any, classes: list[Any] | None, takes: Takes) -> list[Any]:
+    """What a scorer gives to predictions that are all right, and to those that are all wrong."""
+    y = right = np.repeat(classes or [1.0, 2.0], 5)
+    if classes and takes != "labels":
+        right = np.eye(len(classes)).repeat(5, axis=0)
+        if len(classes) == 2:
+            right = right[:, 1]
+    wrong = np.roll(right, 5, axis=0)
+    # scikit-learn warns where it puts a number of its own in the place of an undefined value.
+    return [trial(_on_saved, scorer, classes, y, p, on_warning="error") for p in (right, wrong)]
+
+
+def _on_saved(scorer: Any, classes: list[Any] | None, y: Any, predicted: Any) -> float:
     """A scorer as a function of y and saved predictions."""
-
-    scorer: Any
-    classes: list[Any] | None
-
-    def __call__(self, y: Any, predicted: Any) -> float:
-        model = _Echo() if self.classes is None else _EchoClasses(np.array(self.classes))
-        return self.scorer(model, predicted, y)
+    if classes == [0, 1]:  # as numbers, on which a caller's function may do arithmetic
+        y, predicted = 1 * y, 1 * predicted
+    model = _Saved() if classes is None else _SavedClasses(np.array(classes))
+    return scorer(model, defaultdict(lambda: predicted), y)
 
 
-class _Echo(BaseEstimator):
-    """Stands in for the model that made the predictions, which it is handed as X."""
+class _Saved(BaseEstimator):
+    """Stands in for the model that made the predictions. They are handed to it by method."""
 
-    def predict(self, X: Any) -> Any:
-        return X
+    def predict(self, saved: Any) -> Any:
+        return saved["predict"]
 
 
-class _EchoClasses(ClassifierMixin, _Echo):
+class _SavedClasses(ClassifierMixin, _Saved):
     def __init__(self, classes_: Any) -> None:
         self.classes_ = classes_
 
-    def predict_proba(self, X: Any) -> Any:
-        return X
+    def predict_proba(self, saved: Any) -> Any:
+        p = saved["predict_proba"]
+        return p if p.ndim == 2 else np.column_stack([1 - p, p])
 
-    def decision_function(self, X: Any) -> Any:
-        return X
+    def decision_function(self, saved: Any) -> Any:
+        return saved["decision_function"]

@@ -1,18 +1,17 @@
 """The table of metrics: what each takes, which way is better, and the values that it can have."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
-from sklearn import metrics
 
-from prederr.metrics import losses
-from prederr.metrics.classification import confusion
-from prederr.metrics.ranking import roc
+from prederr.metrics import losses, ratios
+from prederr.metrics.ranking import auc_by_row, average_precision_by_row
 from prederr.metrics.reliability import calibration_line
 
 Takes = Literal["numbers", "labels", "probabilities", "score", "decision"]
+Function = Callable[..., Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,35 +21,43 @@ class Metric:
     Attributes
     ----------
     function
-        A function of y and the predictions.
+        A function of y and the predictions. The metric is the mean of what it returns.
     takes
         What `predict` gives, "numbers" or "labels"; "probabilities", a column for each class; or
         a "score" that rises with the positive class (a "decision" if it may not be a probability).
     per_row
-        Whether `function` gives a loss for each row, or one number for a whole set of rows.
+        Whether each row has a loss of its own. If not, the metric scores a whole set of rows.
     sign
         1 where lower is better, −1 where higher is, and 0 where neither is.
     low, high
-        The range of the value that is reported.
+        The range of the mean of `function`.
     of_mean
-        For a metric that is not the mean loss itself, its value from the mean loss and y.
+        For a metric that is not that mean itself, its value from the mean and y.
+    influence
+        Gives the mean plus each row's influence on it, where that is not just the row's loss.
     two_classes
         Whether `function` wants y, and any labels, as True for the positive class.
+    either_class
+        Whether a model's last class serves as the positive one, if none is named.
+    denominator
+        For a rate such as recall, the rows among which it is the accuracy.
+    by_fold
+        Whether a row may be set only against rows that the same fit predicted.
     """
 
     name: str
-    function: Callable[..., Any]
+    function: Function
     takes: Takes
     per_row: bool = True
     sign: int = 1
     low: float = 0
     high: float = np.inf
-    of_mean: Callable[[Any, Any], Any] | None = None
+    of_mean: Function | None = None
+    influence: Function | None = None
     two_classes: bool = False
-
-
-def _root(mse: Any, y: Any) -> Any:
-    return np.sqrt(mse)
+    either_class: bool = False
+    denominator: Function | None = None
+    by_fold: bool = False
 
 
 def _explained(mse: Any, y: Any) -> Any:
@@ -59,32 +66,28 @@ def _explained(mse: Any, y: Any) -> Any:
     return 1 - mse / np.var(y)
 
 
-def _complement(error_rate: Any, y: Any) -> Any:
-    return 1 - error_rate
+def _squared_for_r2(y: Any, predicted: Any) -> Any:
+    """The variance of y is estimated too, and its error partly cancels that of the losses."""
+    errors, squares = losses.squared(y, predicted), (y - y.mean()) ** 2
+    return errors - (1 - _explained(errors.mean(), y)) * (squares - squares.mean())
 
 
-def _auc(actual: Any, score: Any) -> float:
-    return roc(actual, score).auc
+def _share(
+    name: str, by_row: Function, takes: Takes, two_classes: bool = True, **more: Any
+) -> Metric:
+    """A metric of a whole set that runs from 0 to 1, where 1 is best."""
+    return Metric(
+        name, by_row, takes, per_row=False, sign=-1, high=1, influence=by_row,
+        two_classes=two_classes, **more,
+    )  # fmt: skip
 
 
-def _f1(actual: Any, flagged: Any) -> float:
-    return confusion(actual, flagged).f1
+def _of_calibration_line(name: str, which: int) -> Metric:
+    return Metric(
+        name, lambda occurred, p: calibration_line(occurred, p)[which], "probabilities",
+        per_row=False, sign=0, low=-np.inf, two_classes=True,
+    )  # fmt: skip
 
-
-def _macro_f1(y: Any, predicted: Any) -> float:
-    return metrics.f1_score(y, predicted, average="macro")
-
-
-def _intercept(occurred: Any, p: Any) -> float:
-    return calibration_line(occurred, p)[0]
-
-
-def _slope(occurred: Any, p: Any) -> float:
-    return calibration_line(occurred, p)[1]
-
-
-_LINE: dict[str, Any] = {"per_row": False, "sign": 0, "low": -np.inf, "two_classes": True}
-_WHOLE_SET: dict[str, Any] = {"per_row": False, "sign": -1, "high": 1}
 
 METRICS = {
     metric.name: metric
@@ -92,22 +95,52 @@ METRICS = {
         Metric("squared", losses.squared, "numbers"),
         Metric("absolute", losses.absolute, "numbers"),
         Metric("poisson_deviance", losses.poisson_deviance, "numbers"),
-        Metric("rmse", losses.squared, "numbers", of_mean=_root),
-        Metric("r2", losses.squared, "numbers", sign=-1, low=-np.inf, high=1, of_mean=_explained),
-        Metric("zero_one", losses.zero_one, "labels", high=1),
-        Metric("accuracy", losses.zero_one, "labels", sign=-1, high=1, of_mean=_complement),
+        Metric("rmse", losses.squared, "numbers", of_mean=lambda mse, y: np.sqrt(mse)),
+        Metric(
+            "r2", losses.squared, "numbers", sign=-1, of_mean=_explained, influence=_squared_for_r2
+        ),
+        Metric("zero_one", np.not_equal, "labels", high=1),
+        Metric(
+            "accuracy", np.not_equal, "labels", sign=-1, high=1, of_mean=lambda rate, y: 1 - rate
+        ),
         Metric("log_loss", losses.log_loss, "probabilities"),
         Metric("binomial_deviance", losses.binomial_deviance, "probabilities"),
         Metric("brier", losses.brier, "probabilities", high=2),
         # With more than two classes, these two are the mean of each class against the rest.
-        Metric("auc", _auc, "score", two_classes=True, **_WHOLE_SET),
-        Metric(
-            "average_precision", metrics.average_precision_score, "score",
-            two_classes=True, **_WHOLE_SET,
-        ),
-        Metric("f1", _f1, "labels", two_classes=True, **_WHOLE_SET),
-        Metric("macro_f1", _macro_f1, "labels", **_WHOLE_SET),
-        Metric("calibration_intercept", _intercept, "probabilities", **_LINE),
-        Metric("calibration_slope", _slope, "probabilities", **_LINE),
+        _share("auc", auc_by_row, "score", by_fold=True),
+        _share("average_precision", average_precision_by_row, "score", by_fold=True),
+        _share("recall", ratios.recall, "labels", denominator=lambda actual, _: actual),
+        _share("precision", ratios.precision, "labels", denominator=lambda _, flagged: flagged),
+        _share("f1", ratios.f1, "labels"),
+        _share("macro_f1", ratios.macro_f1, "labels", two_classes=False),
+        _share("balanced_accuracy", ratios.balanced_accuracy, "labels", two_classes=False),
+        _of_calibration_line("calibration_intercept", 0),
+        _of_calibration_line("calibration_slope", 1),
     ]
 }  # fmt: skip
+
+
+def _negative(name: str) -> Metric:
+    metric = METRICS[name]
+    of_mean = metric.of_mean or (lambda mean, y: mean)
+    return replace(metric, sign=-1, of_mean=lambda mean, y: -of_mean(mean, y))
+
+
+def _clipped_log_loss(y: Any, p: Any) -> Any:
+    """scikit-learn takes no probability to be smaller than the machine's precision."""
+    return losses.log_loss(y, p).clip(max=-np.log(np.finfo(float).eps))
+
+
+# scikit-learn's names for the same metrics. It negates a loss, so that higher is always better.
+_EITHER_AUC = replace(METRICS["auc"], either_class=True)
+OTHER_NAMES = {
+    "roc_auc": _EITHER_AUC,
+    "roc_auc_ovr": _EITHER_AUC,
+    "f1_macro": METRICS["macro_f1"],
+    "neg_mean_squared_error": _negative("squared"),
+    "neg_root_mean_squared_error": _negative("rmse"),
+    "neg_mean_absolute_error": _negative("absolute"),
+    "neg_mean_poisson_deviance": _negative("poisson_deviance"),
+    "neg_brier_score": _negative("brier"),
+    "neg_log_loss": replace(_negative("log_loss"), function=_clipped_log_loss),
+}
