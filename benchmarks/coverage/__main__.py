@@ -1,4 +1,4 @@
-"""Print the tables of docs/coverage.md: ``python -m benchmarks.coverage``."""
+"""Print the tables behind docs/coverage.md: ``python -m benchmarks.coverage``."""
 
 import argparse
 from functools import partial as of
@@ -18,6 +18,8 @@ RIDGE, LOGISTIC = pe.Ridge(), pe.GLM(family="binomial")
 TUNED = pe.Tuned(RIDGE, over={"penalty": [1, 30, 1000]}, folds=5, rng=0)
 FOR_CLASSES = ["auc", "zero_one", "brier", "log_loss", "f1", "average_precision"]
 EVENTS = {"Default": 30, "nwtco": 7, "mlc_churn": 7}  # rows for each event
+
+TESTS = ("clusters", "comparisons")  # their tables show how often a test rejects
 
 # A section maps (line, column) to its number of runs and its trial.
 Section = dict[tuple[str, str], tuple[int, Any]]
@@ -102,23 +104,39 @@ def differences() -> Section:
     }
 
 
+def clusters() -> Section:
+    found: Section = {}
+    for size in (10, 20):
+        for first, second in [("r_net", "slqa"), ("bert", "r_net")]:
+            trial = of(t.by_article, first=first, second=second, size=size)
+            found[f"SQuAD, {first} and {second}", f"{size} groups"] = 1000, trial
+        for name in ("Contraception", "mlc_churn"):
+            for loss in ("zero_one", "brier"):
+                trial = of(t.paired, name=name, size=size, loss=loss, grouped=True)
+                found[f"{name}, {loss}", f"{size} groups"] = 1000, trial
+    return found
+
+
 def comparisons() -> Section:
     models = {"Least squares": pe.LeastSquares()}
     models |= {f"Ridge, penalty {p:,}": pe.Ridge(p) for p in (100, 1000, 10_000)}
     models |= {"1 neighbour": pe.KNN(1), "10 neighbours": pe.KNN(10)}
     found: Section = {}
     for name, model in models.items():
-        found[name, "False alarms"] = 500, of(t.halves, model=model, second=0.3)
+        found[name, "Type I errors"] = 500, of(t.halves, model=model, second=0.3)
         found[name, "Power"] = 200, of(t.halves, model=model, second=0.1)
         found[name, "Two seeds disagree"] = 100, of(t.halves, model=model, second=0.1, seeds=2)
     tree = DecisionTreeRegressor(random_state=0)
-    found["Tree", "False alarms"] = 150, of(t.halves, model=tree, second=0.3)
+    found["Tree", "Type I errors"] = 150, of(t.halves, model=tree, second=0.3)
     found["Tree", "Power"] = 100, of(t.halves, model=tree, second=0.1)
+    for loss in ("zero_one", "brier"):
+        found[f"Logistic, {loss}", "Type I errors"] = 200, of(t.halves_classified, loss=loss)
     return found
 
 
 SECTIONS = {
-    f.__name__: f for f in (skewed, unseen, other, runs, events, groups, differences, comparisons)
+    f.__name__: f
+    for f in (skewed, unseen, other, runs, events, groups, differences, clusters, comparisons)
 }
 
 
@@ -135,9 +153,9 @@ def measure(key: tuple[str, str], count: int, trial: Any, seed: int) -> dict[str
     return t.summarise(found) | {"refused": refused}
 
 
-def report(found: pd.DataFrame, misses: bool, with_mean: bool) -> str:
+def report(found: pd.DataFrame, rejections: bool, with_mean: bool) -> str:
     """A Markdown table of "ours ± its Monte Carlo error (the textbook's), the width's ratio"."""
-    if misses:
+    if rejections:
         found[["ours", "textbook"]] = 1 - found[["ours", "textbook"]]
     found["error"] = np.sqrt(found["ours"] * (1 - found["ours"]) / found["runs"])
     for column, part in found.groupby(level=1, sort=False) if with_mean else ():
@@ -146,7 +164,7 @@ def report(found: pd.DataFrame, misses: bool, with_mean: bool) -> str:
         found.loc[("**Mean**", column), :] = pd.Series(mean)
     cells = {
         key: f"{100 * c.ours:.1f} ± {100 * c.error:.1f} ({100 * c.textbook:.0f})"
-        + f" {c.width:.1f}×" * (not misses)
+        + f" {c.width:.1f}×" * (not rejections)
         + f", {c.refused:.0f} refused" * bool(c.refused >= 1)
         for key, c in found.iterrows()
     }
@@ -172,7 +190,7 @@ def main() -> None:
             for key, (count, trial) in cases.items()
         )
         frame = pd.DataFrame(found, pd.MultiIndex.from_tuples(cases), dtype=float)
-        table = report(frame, name == "comparisons", name in ("skewed", "unseen", "comparisons"))
+        table = report(frame, name in TESTS, name in ("skewed", "unseen", *TESTS))
         print(f"\n## {name}\n\n{table}", flush=True)
 
 

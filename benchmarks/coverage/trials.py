@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy import signal, stats
 from sklearn import config_context
-from sklearn.base import BaseEstimator, RegressorMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
 
 import prederr as pe
 from benchmarks.coverage import populations as real
@@ -51,12 +51,27 @@ def held_out(rng: Generator, name: str, size: int, loss: str, grouped: bool = Fa
     return _scored(y, predicted, _truth(name, loss), loss=loss, groups=groups)
 
 
-def paired(rng: Generator, name: str, size: int, loss: str) -> Trial:
+def paired(rng: Generator, name: str, size: int, loss: str, grouped: bool = False) -> Trial:
     """That model against the one with only two of its predictors."""
-    rows, _ = real.draw(name, size, False, rng)
+    rows, groups = real.draw(name, size, grouped, rng)
     a, b = (_for_loss(real.predictions(name, columns)[rows], loss) for columns in (None, 2))
-    found = pe.difference(real.table(name)[1][rows], a, b, loss=loss)
+    found = pe.difference(real.table(name)[1][rows], a, b, loss=loss, groups=groups)
     truth = _truth(name, loss) - _truth(name, loss, 2)
+    return _beside(truth, found, found.difference, found.se, _t(size - 1))
+
+
+@cache
+def _articles(first: str, second: str) -> list[Floats]:
+    return [part[[first, second]].to_numpy() for _, part in pe.datasets.squad().groupby("article")]
+
+
+def by_article(rng: Generator, first: str, second: str, size: int) -> Trial:
+    """Two systems on articles drawn from SQuAD, against their difference on all of them."""
+    articles = _articles(first, second)
+    drawn = [articles[i] for i in rng.integers(len(articles), size=size)]
+    (a, b), groups = np.vstack(drawn).T, np.repeat(np.arange(size), [*map(len, drawn)])
+    found = pe.difference(np.ones_like(a), a, b, loss="accuracy", groups=groups)
+    truth = np.vstack(articles).mean(axis=0) @ [1, -1]
     return _beside(truth, found, found.difference, found.se, _t(size - 1))
 
 
@@ -146,10 +161,17 @@ class Half(RegressorMixin, BaseEstimator):
             return [f.predict(X[s[1]], False)[None] for f, s in zip(fits, splits, strict=True)]
 
 
+class HalfClassifier(ClassifierMixin, Half):
+    """The same, for a classifier."""
+
+    def predict_proba(self, X: Floats) -> Floats:
+        return self.fitted_.predict_proba(np.hsplit(X, 2)[self.half])
+
+
 def halves(rng: Generator, model: Any, second: float, seeds: int = 1) -> Trial:
     """A model on ten predictors with coefficients 0.3, against the same on ten with `second`.
 
-    The textbook's is Nadeau and Bengio's interval from one deal. The "truth" is 0. With two
+    The textbook's is Nadeau and Bengio's interval from one partition. The "truth" is 0. With two
     `seeds`, each "interval" holds 0 only if both seeds give the same verdict.
     """
     X, verdicts = rng.normal(size=(100, 20)), []
@@ -161,6 +183,14 @@ def halves(rng: Generator, model: Any, second: float, seeds: int = 1) -> Trial:
         verdicts.append([trial[1] <= 0 <= trial[2], trial[3] <= 0 <= trial[4]])
     ours, theirs = np.ptp(np.array(verdicts, dtype=float), axis=0)
     return trial if seeds == 1 else (0, ours, 1, theirs, 1)
+
+
+def halves_classified(rng: Generator, loss: str) -> Trial:
+    """Logistic regressions on two equally useful pairs of predictors. The truth is 0."""
+    X = rng.normal(size=(100, 4))
+    y, model = X.sum(axis=1) / 2 + rng.logistic(size=100) > 0, pe.GLM(family="binomial")
+    found = pe.compare(HalfClassifier(model, 0), HalfClassifier(model, 1), X, y, loss=loss, rng=rng)
+    return _beside(0, found, found.difference, found.corrected_se, _t(9))
 
 
 def summarise(trials: list[Trial]) -> dict[str, float]:
