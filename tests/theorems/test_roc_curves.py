@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 from scipy.stats import mannwhitneyu, norm
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import average_precision_score, roc_auc_score
 
 import prederr as pe
 from tests.theorems.tolerance import assert_mean
@@ -108,6 +108,8 @@ def test_the_five_patients():
 
 def test_scikit_learns_auc_is_ours_for_scores_and_balanced_accuracy_for_classes():
     score = np.random.default_rng(0).normal(ACTUAL).round(1)
-    assert roc_auc_score(ACTUAL, score) == pytest.approx(pe.roc(ACTUAL, score).auc)
+    curve = pe.roc(ACTUAL, score)
+    assert roc_auc_score(ACTUAL, score) == pytest.approx(curve.auc)
+    assert average_precision_score(ACTUAL, score) == pytest.approx(curve.average_precision)
     rates = pe.confusion(ACTUAL, score >= 0.5)
     assert roc_auc_score(ACTUAL, score >= 0.5) == pytest.approx((rates.tpr + rates.tnr) / 2)
