@@ -24,6 +24,7 @@ def test_a_smoothers_weights_give_its_bias_and_variance(model):
     assert abs(row.variance - 0.09 * weights @ weights) <= 4.5 * row.variance_se
 
 
+@pytest.mark.slow
 def test_random_predictors_add_to_the_variance_of_neighbours():
     steep = pe.Population(lambda X: 5 * X, lambda n, rng: rng.random(n), sd=0.2)
     row = pe.bias_variance(pe.KNN(50), steep, 50, at=0.5, reps=1000, rng=SEED).table.iloc[0]
@@ -66,6 +67,7 @@ def test_error_at_a_point_under_zero_one_loss(eta, chance):
 
 
 @pytest.mark.parametrize("alpha", [0.3, 0.8, 1])
+@pytest.mark.slow
 def test_shrinking_a_normal_mean(alpha):
     # Ridge on the single row x = 1 predicts y/(1 + penalty).
     population = pe.Population(lambda X: 2, lambda n, rng: np.ones(n), sd=1)
@@ -83,6 +85,7 @@ def test_james_stein_beats_the_plain_means():
     assert_mean(losses + 16 / squares, 6)  # Stein's formula: the risk is p − (p − 2)² E[1/‖Y‖²]
 
 
+@pytest.mark.slow
 def test_error_at_a_point_is_noise_plus_bias_squared_plus_variance():
     population = pe.populations.smooth(sd=lambda X: 0.2 + X)
     result = pe.bias_variance(pe.KNN(10), population, 30, at=0.25, reps=3000, rng=SEED)

@@ -83,6 +83,7 @@ def test_wilson_coverage_stays_near_its_level_where_wald_coverage_collapses():
 def test_the_micro_f1_is_the_accuracy(pairs):
     y, predicted = np.transpose([*pairs, *zip("abcd", "abdc", strict=True)])
     assert pe.confusion(y, predicted).micro_f1 == pytest.approx(np.mean(y == predicted))
+    assert f1_score(y, predicted, average="micro") == pytest.approx(np.mean(y == predicted))
 
 
 def test_the_ten_patients_in_scikit_learn():

@@ -45,6 +45,7 @@ def test_the_bound_is_exact_for_one_neighbour_in_the_plane():
     assert abs(errors.mean() - 1 / 31) <= 4.5 * stats.sem(errors)
 
 
+@pytest.mark.slow
 def test_neighbours_achieve_the_rate():
     # With p = 2 and k = √n, sixteen times the data leaves a quarter of the error.
     small, large = squared_errors(100, 10, p=2), 4 * squared_errors(1600, 40, p=2)
@@ -52,6 +53,7 @@ def test_neighbours_achieve_the_rate():
 
 
 @pytest.mark.parametrize("p", [1, 3, 10])
+@pytest.mark.slow
 def test_neighbourhoods_stop_being_local(p):
     rng = np.random.default_rng(SEED)
     assert_mean((rng.random((20_000, p)) < 0.1 ** (1 / p)).all(axis=1), 0.1)

@@ -75,6 +75,7 @@ def test_a_splines_edf_follows_from_the_eigenvalues_of_its_roughness(seed):
     ],
     ids=repr,
 )
+@pytest.mark.slow
 def test_edf_is_the_trace_and_sets_the_optimism(model, edf):
     assert clone(model).fit(GRID, GRID).edf_ == pytest.approx(edf)
     table = pe.optimism(model, WAVE, X=GRID, reps=1500, rng=SEED).table

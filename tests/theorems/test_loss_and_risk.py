@@ -119,6 +119,7 @@ def test_maximum_likelihood_is_empirical_risk_minimisation(rng, family, mean, dr
     assert erm.x == pytest.approx(sm.GLM(y, X, family=family()).fit().params, abs=1e-3)
 
 
+@pytest.mark.slow
 def test_training_error_averages_below_the_bayes_risk_and_no_fit_does(rng):
     training = []
     for x, y in zip(*sample(rng, (500, 30)), strict=True):

@@ -23,6 +23,7 @@ WAVE = pe.populations.smooth(sd=0.5)
     ],
     ids=["line", "median"],
 )
+@pytest.mark.slow
 def test_the_best_rule_lies_between_the_two_errors(model, population, loss, best):
     result = pe.risk(model, population, 5, loss=loss, reps=600, test_size=200, rng=SEED)
     assert_above(best - result.training_errors[0], 0)
@@ -58,6 +59,7 @@ def test_coin_toss_predictors_follow_the_limiting_risk(p, limit):
 
 
 @pytest.mark.parametrize("p", [10, 20, 40])
+@pytest.mark.slow
 def test_the_best_ridge_penalty_and_its_risk(p):
     n, best = 20, p / 4
     result = pe.risk(
@@ -78,6 +80,7 @@ def test_the_best_ridge_penalty_and_its_risk(p):
         assert_above(other - tuned, 0)
 
 
+@pytest.mark.slow
 def test_training_error_of_a_risk_minimiser_is_below_its_test_error():
     table = pe.risk(DummyRegressor(), WAVE, 5, reps=1000, test_size=50, rng=SEED).table
     assert_lands(table, "training", 0.75 * (1 - 1 / 5))
@@ -87,6 +90,7 @@ def test_training_error_of_a_risk_minimiser_is_below_its_test_error():
     assert (table["training"].item(), table["risk"].item()) == (0, 0.5)
 
 
+@pytest.mark.slow
 def test_learning_curve_of_least_squares_through_double_descent():
     n, p = np.array([5, 10, 35, 40, 80]), 20
     model = pe.LeastSquares(intercept=False)

@@ -36,6 +36,7 @@ def test_best_subset_of_noise_spends_the_largest_chi_squares(d):
 
 
 @pytest.mark.parametrize("dispersion", [1, 3])
+@pytest.mark.slow
 def test_both_halves_of_the_deviance_optimism_are_chi_squared(dispersion):
     rng, family, n = np.random.default_rng(SEED), sm.families.Poisson(), 400
     everyone = sm.add_constant(rng.uniform(-1, 1, (500, 2)))
@@ -75,6 +76,7 @@ def test_three_errors_of_least_squares_with_correlated_predictors():
     assert_mean(new_x.risks[0], 4 * (1 + 20 / 19))
 
 
+@pytest.mark.slow
 def test_covariance_theorem_needs_neither_linearity_nor_constant_noise():
     population, tree = (
         pe.populations.smooth(sd=lambda X: 0.1 + X),
@@ -90,6 +92,7 @@ def test_covariance_theorem_needs_neither_linearity_nor_constant_noise():
     assert_lands(table, "optimism", 2 * np.mean(leverage * (0.1 + GRID) ** 2))
 
 
+@pytest.mark.slow
 def test_optimism_of_a_polynomial_whether_right_or_wrong():
     degree = np.arange(9)
     table = pe.optimism(
@@ -99,6 +102,7 @@ def test_optimism_of_a_polynomial_whether_right_or_wrong():
 
 
 @pytest.mark.parametrize("family", ["binomial", "poisson"])
+@pytest.mark.slow
 def test_optimism_of_the_deviance(family):
     def mean(X):
         rate = np.exp(X[:, 0] / 2)
@@ -110,6 +114,7 @@ def test_optimism_of_the_deviance(family):
     assert_lands(table, "optimism", 2 * 20 / 500, slack=4 * (20 / 500) ** 2)  # the next order
 
 
+@pytest.mark.slow
 def test_cp_is_unbiased_for_the_in_sample_error():
     rng, model = np.random.default_rng(SEED), pe.Polynomial(2)
     fitted = clone(model).fit(GRID, WAVE.mean(GRID))

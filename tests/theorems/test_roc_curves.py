@@ -49,6 +49,7 @@ def test_normal_scores_have_the_area_that_the_theorem_gives(rng, delta):
     assert_mean(areas, norm.cdf(delta / np.sqrt(2)))
 
 
+@pytest.mark.slow
 def test_delong_errors_are_standard_normal_in_large_samples(rng):
     y = np.tile(ACTUAL, 3)
     true_a, true_b = norm.cdf(np.array([1.5, 1.0]) / np.sqrt(2))
@@ -90,6 +91,7 @@ def test_the_cost_of_a_threshold_on_uniform_probabilities(rng, t):
     assert_mean(np.where(eta >= t, ~y, 4 * y), (1 - t) ** 2 / 2 + 2 * t**2)
 
 
+@pytest.mark.slow
 def test_with_ten_positives_the_interval_covers_where_two_standard_errors_do_not(rng):
     y, truth, reps = np.arange(332) < 10, norm.cdf(2 / np.sqrt(2)), 1000
     curves = [pe.roc(y, rng.normal(2 * y)) for _ in range(reps)]
