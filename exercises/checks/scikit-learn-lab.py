@@ -260,6 +260,7 @@ exercises = [
         Value(
             "unseen_year_mse",
             lambda: pipeline_score(5, YEARS),
+            compare=Close(rtol=0, atol=0.025),  # takes three figures, but not 13 blocks of rows
             mistakes=[
                 *scoring_slips(scaled(neighbours(5)), YEARS),
                 Mistake(lambda: pipeline_score(5, FOLDS), RANDOM),
