@@ -12,6 +12,7 @@ from prederr.course.marking import mark
 from prederr.course.questions.form import SCRIPT, form
 from prederr.course.questions.key import answer_key
 from prederr.course.sets import BOOK_CHECKS, load_checks
+from prederr.course.slips import _FIGURES
 
 REPLIES = """([name, attempts]) => attempts.map(typed => {
   const form = document.querySelector(`[data-name="${name}"]`);
@@ -58,7 +59,9 @@ def disagreements(page, part, rng):
         if message.startswith("That is not right"):  # Python may know more only of a list
             same = isinstance(value, list) or verdict.message.endswith("which is not right.")
         else:
-            same = verdict.message.endswith(message.split("If you did not round: ")[-1])
+            message = message.split("If you did not round: ")[-1]
+            # Of an answer that is both scaled and rounded, Python also asks for more figures.
+            same = verdict.message.endswith((message, f"{message} {_FIGURES}"))
         if not same or outcome.replace("unread", "wrong") != verdict.outcome:
             yield part.name, value, message, verdict.message
 
