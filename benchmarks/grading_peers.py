@@ -1,7 +1,11 @@
-"""The example set as nbgrader and otter take it. Only their grading commands are timed."""
+"""A set as nbgrader and otter take it. Only their grading commands are timed."""
 
+import contextlib
 import csv
+import ctypes
 import json
+import os
+import pickle
 import subprocess
 import sys
 import zipfile
@@ -9,17 +13,29 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from time import perf_counter
+from typing import NamedTuple
 
 from joblib import cpu_count
 from nbformat.v4 import new_code_cell
 
-from tests.course.cohort import POINTS, Case, cells, dump, notebook
+from prederr.course import Function
+from prederr_apps.grading.assignment import Assignment
+from tests.course.cohort import POINTS, dump
 
-Timed = tuple[float, dict[str, float]]
-"""The seconds taken, and each student's total."""
+Tests = dict[str, tuple[float, list[str]]]
+"""Each exercise's points, and the lines that test it."""
+
+
+class Seconds(NamedTuple):
+    wall: float
+    cpu: float
+
+
+Timed = tuple[Seconds, dict[str, float]]
+"""The time taken, and each student's total."""
 
 # The checks of examples/own-set, with as many trials, as plain assertions.
-TESTS = {
+_ASSERTIONS = {
     "spam": ["assert abs(precision - 0.75) < 0.004"],
     "mse": [
         "for y, p in np.random.default_rng(0).normal(size=(5, 2, 8)):",
@@ -30,6 +46,22 @@ TESTS = {
         "    assert abs(risk_of_mean(n, 20_000, n) / (1 + 1 / n) - 1) < 0.05",
     ],
 }
+EXAMPLE_TESTS = {name: (POINTS[name], lines) for name, lines in _ASSERTIONS.items()}
+
+
+def calls_as_tests(assignment: Assignment) -> Tests:
+    """Tests that make the calls that our checks make, and are spared comparing the results."""
+    tests = {}
+    for exercise in assignment.exercises:
+        lines = ["from prederr.course.probe import ask"]
+        for part in exercise.parts:
+            for call in part.calls:
+                arguments = pickle.dumps(call) if isinstance(part, Function) else None
+                lines.append(
+                    f"assert 'value' in ask(globals(), {part.name!r}, {arguments!r}, {{}})"
+                )
+        tests[exercise.name] = exercise.points, lines
+    return tests
 
 
 def _run(command: Sequence[str], folder: Path) -> None:
@@ -39,11 +71,17 @@ def _run(command: Sequence[str], folder: Path) -> None:
         print(f"{command} failed in {folder}:\n{done.stderr[-500:]}", file=sys.stderr)
 
 
-def _time(commands: list[tuple[Sequence[str], Path]]) -> float:
-    start = perf_counter()
+def timed(commands: list[tuple[Sequence[str], Path]]) -> Seconds:
+    """Run each command in its folder, one on each core. Every descendant's CPU time counts."""
+    ctypes.CDLL(None).prctl(36, 1, 0, 0, 0)  # PR_SET_CHILD_SUBREAPER: orphans become ours
+    start, used = perf_counter(), sum(os.times()[2:4])
     with ThreadPoolExecutor(cpu_count()) as pool:
         list(pool.map(lambda job: _run(*job), commands))
-    return perf_counter() - start
+    wall = perf_counter() - start
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            os.wait()
+    return Seconds(wall, sum(os.times()[2:4]) - used)
 
 
 def _write(path: Path, data: bytes) -> None:
@@ -51,26 +89,26 @@ def _write(path: Path, data: bytes) -> None:
     path.write_bytes(data)
 
 
-def _with_test_cells(data: bytes) -> bytes:
+def _with_test_cells(data: bytes, tests: Tests) -> bytes:
     result = json.loads(data)
-    for name, lines in TESTS.items():
-        settings = {"grade": True, "grade_id": name, "points": POINTS[name], "locked": True}
+    for name, (points, lines) in tests.items():
+        settings = {"grade": True, "grade_id": name, "points": points, "locked": True}
         settings |= {"solution": False, "task": False, "schema_version": 3}
         result["cells"].append(new_code_cell("\n".join(lines), metadata={"nbgrader": settings}))
     return dump(result)
 
 
-def nbgrader(students: dict[str, Case], folder: Path) -> Timed:
+def nbgrader(students: dict[str, bytes], source: bytes, tests: Tests, folder: Path) -> Timed:
     """``nbgrader autograde`` works through a course in turn, so each core gets its own course."""
     courses = [folder / str(core) for core in range(min(cpu_count(), len(students)))]
     for course in courses:
-        _write(course / "source/hw/hw.ipynb", _with_test_cells(dump(notebook(cells()))))
+        _write(course / "source/hw/hw.ipynb", _with_test_cells(source, tests))
         _run(["nbgrader", "generate_assignment", "hw"], course)
-    for number, (name, case) in enumerate(students.items()):
+    for number, (name, data) in enumerate(students.items()):
         course = courses[number % len(courses)]
-        _write(course / "submitted" / name / "hw/hw.ipynb", _with_test_cells(case.data(name)))
+        _write(course / "submitted" / name / "hw/hw.ipynb", _with_test_cells(data, tests))
     command = ["nbgrader", "autograde", "hw", "--Execute.timeout=120", "--Execute.iopub_timeout=60"]
-    seconds = _time([(command, course) for course in courses])
+    seconds = timed([(command, course) for course in courses])
     totals = {}
     for course in courses:
         _run(["nbgrader", "export"], course)
@@ -79,19 +117,19 @@ def nbgrader(students: dict[str, Case], folder: Path) -> Timed:
     return seconds, totals
 
 
-def otter(students: dict[str, Case], folder: Path) -> Timed:
+def otter(students: dict[str, bytes], source: bytes, tests: Tests, folder: Path) -> Timed:
     """A loop over ``otter run``, with one going on each core."""
     with zipfile.ZipFile(folder / "autograder.zip", "w") as archive:
         archive.writestr("otter_config.json", "{}")
-        for name, lines in TESTS.items():
+        for name, (points, lines) in tests.items():
             code = "\n".join([f">>> {lines[0]}", *(f"... {line}" for line in lines[1:])])
             suite = {"type": "doctest", "cases": [{"code": code, "hidden": False}]}
-            test = {"name": name, "points": POINTS[name], "suites": [suite]}
+            test = {"name": name, "points": points, "suites": [suite]}
             archive.writestr(f"tests/{name}.py", f"OK_FORMAT = True\n\ntest = {test!r}\n")
-    for name, case in students.items():
-        _write(folder / name / "hw.ipynb", case.data(name))
+    for name, data in students.items():
+        _write(folder / name / "hw.ipynb", data)
     command = ["otter", "run", "--autograder", "../autograder.zip", "hw.ipynb"]
-    seconds = _time([(command, folder / name) for name in students])
+    seconds = timed([(command, folder / name) for name in students])
     totals = {}
     for path in folder.glob("*/results.json"):
         tests = json.loads(path.read_bytes()).get("tests", [])

@@ -116,7 +116,7 @@ def test_two_markers_each_mark_half_of_a_class(run, out, tmp_path, marker):
                 assert "has no mark" in feedback and "; for" not in feedback
             else:
                 assert f"Total: {totals[id]:g} of 5" in feedback and f"Answer {id}." in feedback
-                assert f"person): {deserved(id, ESSAY):g} of 2" in feedback
+                assert f"written answer: {deserved(id, ESSAY):g} of 2" in feedback
                 assert feedback.count(f">-1, &#34;é&#34;; for {id}<") == 2
     assert left(marker()) == [0, 0, 0]
 

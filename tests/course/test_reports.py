@@ -183,6 +183,7 @@ def test_how_a_spreadsheet_saved_the_marks_does_not_matter(
     for _ in range(2):
         assert read_entries(marked.parent)[0] == ENTRIES
         write(*CLASS)
+    assert (b"student;" in marked.read_bytes()) == (delimiter == ";")
 
 
 def test_marks_outlive_their_lines_their_file_and_their_question(write, marked):
@@ -332,7 +333,7 @@ def test_feedback_is_headed_by_the_questions_titles_in_their_order(write, tmp_pa
     write(line("ada", essay=3))
     assert [heading.text for heading in soup(tmp_path / "feedback" / "ada.html")("h2")][:4] == [
         "1. A spam filter: 1 of 1",
-        "1. A spam filter (marked by a person): not marked yet",
+        "1. A spam filter, written answer: not marked yet",
         "2. Mean squared error: 2 of 2",
         "3. Predicting with a mean: 2 of 2",
     ]

@@ -115,6 +115,12 @@ def test_the_same_file_uploaded_again_has_the_new_number_and_is_late(run, out):
         assert "for-bob_2_15_feedback.ipynb" in archive.namelist()
 
 
+def test_a_student_may_go_back_to_their_first_file(run, out):
+    for upload, work, total in [(11, FOUR, "4"), (12, FULL, "5"), (13, FOUR, "4")]:
+        run({"ada_1_10_hw.ipynb": FULL, f"bob_2_{upload}_hw.ipynb": work}, regrade=True)
+        assert totals(out)["bob"] == total
+
+
 def test_a_folder_remembers_its_system(run, out):
     files = {"stat_101_3_ada.ipynb": FULL, "stat_101_3_bob.ipynb": FOUR}
     with pytest.raises(CourseError, match="--from"):

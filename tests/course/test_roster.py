@@ -94,10 +94,10 @@ def totals(out):
 def test_the_absent_are_listed_and_a_strangers_file_is_held(run, out, tmp_path):
     files = {"lovelaceada_412_1_hw.ipynb": FULL, "liwei_413_2_hw.ipynb": FOUR}
     said = run(files | {"eve_500_3_hw.ipynb": FULL}, roster=roster(tmp_path))
-    assert "Handed in nothing: Li, Wei; Müller, Zoë" in said
+    assert "Handed in nothing: Li, Wei 414; Müller, Zoë 415" in said
     assert "Whose is eve_500_3_hw.ipynb?" in said
     assert totals(out) == {"eve": "", "liwei": "4", "lovelaceada": "5"}
-    assert "Handed in nothing: Li, Wei\n" in run({"Zoë Müller.ipynb": FOUR}) + "\n"
+    assert "Handed in nothing: Li, Wei 414\n" in run({"Zoë Müller.ipynb": FOUR}) + "\n"
     imported = {line["ID"]: line["week-one"] for line in table(out / "canvas.csv")[1:]}
     assert imported == {"412": "5", "413": "4", "415": "4"}
 
@@ -131,3 +131,10 @@ def test_a_roster_that_comes_later_takes_no_mark_away(run, out, tmp_path):
     run(files)
     assert "not on the roster: eve" in run(files, roster=roster(tmp_path))
     assert totals(out) == {"ada_lovelace": "5", "eve": "4"}
+
+
+def test_with_a_plain_roster_a_file_under_another_spelling_is_a_replacement(run, out, tmp_path):
+    run({"ada_lovelace.ipynb": FOUR}, roster=roster(tmp_path, "Ada Lovelace\nWei Li\n"))
+    assert "came later" in run({"Lovelace, Ada.ipynb": FULL})
+    run({"Lovelace, Ada.ipynb": FULL}, regrade=True)
+    assert totals(out) == {"Ada Lovelace": "5"}

@@ -52,6 +52,7 @@ class Assignment:
         comments = re.findall(r"(?m)^#.*", stubs)
         self.printed = set(map(_bare, [*self.given.split("\n"), *comments])) - {""}
         self.stubs = set(own_lines(stubs))
+        self.published = own_lines(Notebook(self.solution).code, self.stubs)
         sources = [exercises.solutions, exercises.checks]
         self.edition = digest([exercises.data_files, [path.read_bytes() for path in sources]])
         installed = [sorted(set(os.listdir(folder)) - {"__pycache__"}) for folder in LIBRARIES]
@@ -60,12 +61,13 @@ class Assignment:
 
     def _headings(self) -> dict[str, str]:
         """What the feedback calls each exercise and written question, in the notebook's order."""
-        headings = {}
+        headings: dict[str, str] = {}
         for title in self.outline.order:
             headings |= {name: title for name, home in self.outline.home.items() if home == title}
             for question in self.questions:
                 if question.exercise == title:
-                    headings[question.label] = f"{question.label} (marked by a person)"
+                    kind = "" if question.is_plot else ", written answer"
+                    headings[question.label] = question.label + kind
         return headings
 
     def rehearse(self, launcher: Launcher) -> None:
@@ -80,9 +82,11 @@ class Assignment:
         ]
         if faults:
             faults += [f"A line {error}" for _, error in result.accidents]
-            heading = "Nobody was graded, because the solutions do not get full marks here:"
-            advice = "Files that the notebook reads belong in exercises/data/. See also --timeout."
-            raise CourseError("\n- ".join([heading, *faults]) + f"\n{advice}")
+            raise CourseError(
+                "Nobody was graded, because the solutions do not get full marks here. Files that "
+                "the notebook reads belong in exercises/data/. See also --timeout.",
+                *faults,
+            )
 
     def unmarked(self, handin: HandIn, state: str, reason: str = "") -> Graded:
         """A line with no marks."""
@@ -105,7 +109,6 @@ class Assignment:
             )
         except Unreadable as reason:
             return self.unmarked(handin, "unreadable", str(reason))
-        found = {section for section, _, _ in self.outline.walk(notebook.cells)}
         if not notebook.is_for(self.name, self.answers):
             return self.unmarked(handin, "wrong assignment")
         graded = self.unmarked(handin, GRADED)
@@ -114,6 +117,7 @@ class Assignment:
             graded.path, graded.upload = file.path, file.upload
         if rivals:
             graded.notes.append(f"marked {file.name}, not {', '.join(rivals)}")
+        found = {section for section, _, _ in self.outline.walk(notebook.cells)}
         # Where a question's section cannot be found, the marker is shown them all.
         everywhere = found | {step.section for step in steps}
         shown = {q.label: {q.exercise} & found or everywhere for q in self.questions}
@@ -188,12 +192,5 @@ class Assignment:
     def _look_for_copying(self, graded: Graded, notebook: Notebook) -> None:
         lines = own_lines(notebook.code, self.stubs)
         graded.wording = identical_answers.wording(lines, graded.written, self.answers)
-        asked = {self.outline.home[name] for name in graded.verdicts} | {""}
-        solution = [
-            code for section, _, code in self.outline.walk(self.solution) if section in asked
-        ]
-        models = ["\n".join(b.text for b in q.model if not b.is_code) for q in self.questions]
-        models = [model.partition("\n")[2] for model in models]  # after the heading
-        published = own_lines("\n".join(solution), self.stubs)
-        if published and identical_answers.is_published(lines, notebook.text, published, models):
+        if identical_answers.is_published(lines, notebook.text, self.published, self.questions):
             graded.notes.append("word for word the solutions")

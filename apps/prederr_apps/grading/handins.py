@@ -32,8 +32,10 @@ class HandIn:
     files: list[File]
     repeated: bool = False
     """Whether another hand-in has the same plain name, and so may be the same student's."""
+    identified: bool = False
+    """Whether the class list says whose it is."""
     unknown: bool = False
-    """Whether it matches nobody in the class, or more than one."""
+    """Whether it matches nobody on the class list, or more than one."""
     earlier: Graded | None = None
     """The line that the results folder already has for it."""
     spare: list[Graded] = field(default_factory=list)

@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Collection, Iterable, Mapping
 
+from prederr_apps.authoring.source import Written
 from prederr_apps.grading.records import digest
 
 LEAST_CODE = 200
@@ -35,16 +36,20 @@ def wording(lines: list[str], written: Mapping[str, str | None], parts: Collecti
     return digest([lines, words]) if _is_distinctive(lines, words) else ""
 
 
-def is_published(lines: list[str], text: str, solution: list[str], models: list[str]) -> bool:
+def is_published(
+    lines: list[str], text: str, solution: list[str], questions: list[Written]
+) -> bool:
     """Whether a hand-in has every line of the solutions, and more than anyone would write alike.
 
     `text` is all of its prose, in which the model answers may stand with their numbers filled in.
     """
-    if not set(solution) <= set(lines):
+    if not solution or not set(solution) <= set(lines):
         return False
     matcher = difflib.SequenceMatcher(None, [], _words(text)[:20_000], autojunk=False)
     copied = []
-    for model in models:
+    for question in questions:
+        model = "\n".join(block.text for block in question.model if not block.is_code)
+        model = model.partition("\n")[2]  # after the heading
         matcher.set_seq1(words := _words(model))
         shared = sum(run.size for run in matcher.get_matching_blocks() if run.size > 3)
         if shared > 0.9 * len(words):

@@ -5,7 +5,7 @@ and a line that has gone missing still stands as it is in the copy.
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from prederr.course.errors import CourseError
@@ -30,7 +30,7 @@ class _Fault(Exception):
 
 def _read(path: Path, needed: list[str]) -> dict[int, Line]:
     """The lines of a sheet, with each number in one spelling."""
-    lines = sheets.read(path, needed, COLUMNS).lines
+    lines = sheets.read(path, needed, COLUMNS)
     for line in lines.values():
         for column in line.keys() & _NUMBERS:
             amount, unit, rest = line[column].partition("%")
@@ -81,6 +81,28 @@ def _check(column: str, text: str, was: Line) -> None:
         raise _Fault(f"the comment is {text}. Start it with a word, not a sign.")
 
 
+def _merge(line: Line, was: Line, changes: Line, in_place: bool) -> Iterator[str]:
+    """Add a line to the `changes` from what it `was`, and say what another sheet replaces."""
+    for column in was | line:
+        text, old = line.get(column, ""), was.get(column, "")
+        cell = f"{was['student']}'s {column} for {was['question']}"
+        # A number in another sheet counts even if it is not new, since a third may differ.
+        if column in _GIVEN or (text == old and (in_place or column not in _NUMBERS)):
+            continue
+        if not text:
+            if in_place:
+                changes.setdefault(column, "")
+            continue
+        if text != old:
+            _check(column, text, was)
+            if old and not in_place:
+                yield f"  {cell}: {old} -> {text}"
+        earlier = changes.get(column) or text
+        if earlier != text and column in _NUMBERS:
+            raise _Fault(f"{cell} is {text} here, but {earlier} in an earlier line or sheet.")
+        changes[column] = text if earlier == text else f"{earlier}\n{text}"  # both comments stay
+
+
 def read_entries(
     out: Path, labels: Collection[str] = (), others: Sequence[Path] = ()
 ) -> tuple[Entries, list[str]]:
@@ -93,40 +115,17 @@ def read_entries(
     last = {(line["student"], key(line["question"])): line for line in copy}
     students = {key(line["student"]): line for line in copy}
     changes: dict[tuple[str, str], Line] = {place: {} for place in last}
-    replaced = []
-
-    def take(line: Line, in_place: bool) -> None:
-        place = _student(line, students), key(line["question"])
-        if place not in last:
-            raise _Fault(f"{place[0]} has no question {line['question']!r}.")
-        was, new = last[place], changes[place]
-        for column in [column for column in was | line if column not in _GIVEN]:
-            text, old = line.get(column, ""), was.get(column, "")
-            cell = f"{was['student']}'s {column} for {was['question']}"
-            if not text:
-                if in_place and old:
-                    new.setdefault(column, "")
-            elif text != old or (column in _NUMBERS and not in_place):
-                if text != old:
-                    _check(column, text, was)
-                if new.get(column) in (None, "", text):
-                    new[column] = text
-                elif column in _NUMBERS:
-                    raise _Fault(
-                        f"{cell} is {text} here, but {new[column]} in an earlier line or sheet."
-                    )
-                else:  # both markers' comments are kept
-                    new[column] += f"\n{text}"
-                if old not in ("", text) and not in_place:
-                    replaced.append(f"  {cell}: {old} -> {text}")
-
+    replaced: list[str] = []
     faults = [f"There is no file {path}." for path in others if not path.is_file()]
     for path in [out / MARKS, *others]:
         in_place = path.resolve() == (out / MARKS).resolve()
         for at, line in _read(path, _NEEDED if in_place else _NEEDED[:3]).items():
             try:
                 if line["student"] or line["question"] or line.get("comment"):  # or it is a sum
-                    take(line, in_place)
+                    place = _student(line, students), key(line["question"])
+                    if place not in last:
+                        raise _Fault(f"{place[0]} has no question {line['question']!r}.")
+                    replaced += _merge(line, last[place], changes[place], in_place)
             except _Fault as fault:
                 faults.append(f"{path}, line {at}: {fault}")
     if len(faults) > 20:
@@ -171,5 +170,6 @@ def marks_file(out: Path, class_: Sequence[Score], entries: Entries) -> bytes:
                 add(about, possible, score.entries[name], score.graded.marks.get(name))
     for (student, name), entry in unused(class_, entries).items():
         add([student, "", name], 0, entry)
-    delimiter = sheets.read(out / MARKS, _NEEDED).delimiter  # what their spreadsheet expects
-    return sheets.write(rows, "utf-8-sig", ";" if delimiter == ";" else ",")
+    # Where their spreadsheet saved it with semicolons, it expects them back.
+    saved = sheets.text_of(out / MARKS) if (out / MARKS).is_file() else ""
+    return sheets.write(rows, "utf-8-sig", ";" if ";" in saved.partition("\n")[0] else ",")

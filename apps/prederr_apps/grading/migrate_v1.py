@@ -63,7 +63,7 @@ def _ids(out: Path) -> dict[str, tuple[str, str]]:
     found = {}
     for system, name, id in [("canvas", "Student", "ID"), ("moodle", "Full name", "Identifier")]:
         for path in sorted(out.glob(f"{system}*.csv")):
-            for line in sheets.read(path, [name, id]).lines.values():
+            for line in sheets.read(path, [name, id]).values():
                 found[key(line[name])] = system, line[id].removeprefix("Participant ")
     return found
 
@@ -84,10 +84,10 @@ def read(out: Path, name: str, points: dict[str, float]) -> tuple[list[Graded], 
     for path in out.glob("summary.html"):
         for (title,) in _find(r"<h1>(.*?): the class</h1>", path.read_text("utf-8", "replace")):
             name = title
-    rows = list(sheets.read(out / GRADES, ["student"], ["status", TOTAL]).lines.values())
+    rows = list(sheets.read(out / GRADES, ["student"], ["status", TOTAL]).values())
     for path in sorted(out.glob("grades.new*.csv")):  # written beside an edited one
         seen = {key(row["student"]) for row in rows}
-        later = sheets.read(path, ["student"]).lines.values()
+        later = sheets.read(path, ["student"]).values()
         rows += [row for row in later if key(row["student"]) not in seen]
     pages, ids = list(_pages(out)), _ids(out)
     lines: dict[str, Graded] = {}

@@ -14,7 +14,7 @@ from prederr_apps.grading.output import STATE, checksum, write_all
 FORMAT = 3
 """Format 2 lacks some fields, and is read with their defaults. Format 1 is in `migrate_v1`."""
 GRADED, HELD, FAILED = "graded", "needs a look", "not graded"
-NOBODY = "it matches no one student"
+NOBODY = "it matches nobody, or more than one student"
 """The reason for which a file is held without being run."""
 
 

@@ -32,19 +32,19 @@ def to_do(out: Path, class_: Sequence[Score], unused: Entries) -> Iterator[str]:
     sheet = out / "marks.csv"
     waiting = [score for score in class_ if score.total is None]
     if count := sum(len(score.unmarked) for score in waiting if score.graded.state == GRADED):
-        yield f"{count} to mark, in written.html or {sheet}. Then run this again."
+        yield f"{count} to mark, in written.html or {sheet}. Then grade again."
     for score in waiting:
         if score.graded.reason == NOBODY:
             yield (
                 f"Whose is {score.graded.path}? Name it after the student or their ID, or add "
-                "them to the --roster, and run this again."
+                "them to the --roster, and grade again."
             )
         elif score.graded.state != GRADED:
             yield f"{score.who.student} has no total ({score.graded.status})."
     if any(score.graded.state != GRADED for score in waiting):
         yield (
-            "For those with no total, supply the missing file or package and run this again, or "
-            f"fill in their empty marks in {sheet}. An override of `excused` drops a question."
+            "For those with no total, supply the missing file or package and grade again, or "
+            f"fill in their empty marks in {sheet}. To drop a question, override it with excused."
         )
     if any(NEWER in score.graded.notes for score in class_):
         yield "To mark a file that came later, give it alone, with --regrade."
@@ -55,9 +55,10 @@ def to_do(out: Path, class_: Sequence[Score], unused: Entries) -> Iterator[str]:
             yield f"{other} is not read. Save your marks as CSV, in {sheet}."
     for system in sorted({score.who.system for score in class_} - {""}):
         imported = {score.who.id for score in settled(class_, system)}
+        left = [score.who.student for score in class_ if score.who.id not in imported]
         if any(score.who.group for score in class_):
             yield "Moodle would take a group's ID for some student's, so nothing can be uploaded."
-        elif left := [score.who.student for score in class_ if score.who.id not in imported]:
+        elif left and len(waiting) < len(class_):
             yield f"Not in {system}.csv: {', '.join(left)}"
 
 

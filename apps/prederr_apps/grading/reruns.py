@@ -23,6 +23,8 @@ def _same_owner(handin: HandIn, line: Graded) -> bool:
         return (new.system, new.id) == (old.system, old.id)
     if (new.id or old.id) and line.content:
         return False
+    if handin.identified and not new.id:
+        return new.student == old.student
     return plain_name(new.student) == plain_name(old.student.removesuffix(f" ({line.path})"))
 
 
@@ -31,7 +33,7 @@ _SIGNS: list[Callable[[HandIn, Graded], object]] = [
     lambda handin, line: handin.content == line.content,
     lambda handin, line: any(file.path == line.path for file in handin.files),
     lambda handin, line: any(file.name == line.file for file in handin.files),
-    lambda handin, line: handin.who.id or not (line.content and line.has_work),
+    lambda handin, line: handin.who.id or handin.identified or not (line.content and line.has_work),
 ]
 
 
@@ -80,9 +82,14 @@ def forget_unmatched(out: Path, handins: Sequence[HandIn], lines: list[Graded]) 
     return [line for line in lines if line.reason != NOBODY or line.content not in contents]
 
 
+def _uploaded_since(handin: HandIn, line: Graded) -> bool:
+    return any(int(file.upload or 0) > int(line.upload or 0) for file in handin.files)
+
+
 def is_replaced(handin: HandIn) -> bool:
     """Whether another file has since been marked in place of this one."""
-    return bool(handin.earlier and handin.content in handin.earlier.replaced)
+    line = handin.earlier
+    return bool(line and handin.content in line.replaced and not _uploaded_since(handin, line))
 
 
 def needs_grading(handin: HandIn, conditions: str, regrade: bool) -> bool:
@@ -98,10 +105,8 @@ def needs_grading(handin: HandIn, conditions: str, regrade: bool) -> bool:
 def leave_standing(out: Path, handin: HandIn, line: Graded) -> None:
     """Add to a line that is not graded again whatever its hand-in says that is new."""
     file = next((file for file in handin.files if file.name == line.file), handin.files[0])
-    uploaded_again = line.content == handin.content and int(file.upload or 0) > int(
-        line.upload or 0
-    )
-    if uploaded_again or not line.content:  # format 1 has no digests, and may lack the IDs
+    # Format 1 has no digests, and may lack the IDs.
+    if not line.content or (line.content == handin.content and _uploaded_since(handin, line)):
         line.who, line.content = handin.who, handin.content
         line.path, line.upload = file.path, file.upload
         for spare in handin.spare:

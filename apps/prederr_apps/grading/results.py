@@ -76,7 +76,7 @@ def write_results(
     entries, replaced = marks_csv.read_entries(out, assignment.points, other_sheets)
     class_ = scores(lines, entries)
     to_do = [*report.to_do(out, class_, marks_csv.unused(class_, entries)), *notices]
-    changes = report.changes(class_, sheets.read(out / STATE / GRADES, ["student"]).lines.values())
+    changes = report.changes(class_, sheets.read(out / STATE / GRADES, ["student"]).values())
     files = {
         MARKS: marks_csv.marks_file(out, class_, entries),
         GRADES: gradebooks.gradebook(class_),

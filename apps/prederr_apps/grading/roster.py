@@ -53,7 +53,7 @@ def _person(who: Who, *logins: str) -> Person:
 def _people(path: Path) -> Iterator[Person]:
     for system, headings in _EXPORTS:
         with contextlib.suppress(sheets.NoHeadings):
-            for line in sheets.read(path, headings, _NAMES + _LOGINS).lines.values():
+            for line in sheets.read(path, headings, _NAMES + _LOGINS).values():
                 name = " ".join(line.get(heading, "") for heading in _NAMES).strip()
                 id = line[headings[0]].removeprefix("Participant ") if system else ""
                 if (id if system else name) and name not in ("Student, Test", "Test Student"):
@@ -118,7 +118,7 @@ def identify(
     for handin in handins:
         match owners(handin.who):
             case [who]:
-                matched.setdefault(who, HandIn(who, [])).files += handin.files
+                matched.setdefault(who, HandIn(who, [], identified=True)).files += handin.files
             case _:
                 handin.unknown = True
                 unknown.append(handin)
@@ -135,6 +135,8 @@ def unaccounted(lines: Sequence[Graded], roster: list[Person]) -> Iterator[str]:
             else:
                 extra.append(line.who.student)
     if missing:
-        yield "Handed in nothing: " + "; ".join(person.who.student for person in missing)
+        yield "Handed in nothing: " + "; ".join(
+            f"{p.who.student} {p.who.id}".strip() for p in missing
+        )
     if roster and extra:
         yield f"Graded, but not on the roster: {', '.join(extra)}"

@@ -5,7 +5,6 @@ import io
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
 
@@ -60,14 +59,6 @@ def _text(field: str) -> str:
     return re.sub(_NEW_CELL.format("'"), "", field).replace("\r\n", "\n").strip()
 
 
-@dataclass
-class Sheet:
-    """The lines of a CSV file, by their numbers in a spreadsheet."""
-
-    lines: dict[int, Line]
-    delimiter: str = ","
-
-
 class NoHeadings(CourseError):
     """A file is not the sheet that was looked for."""
 
@@ -77,10 +68,13 @@ def text_of(path: Path) -> str:
     return decoded.unicode_markup or ""
 
 
-def read(path: Path, needed: Collection[str], known: Collection[str] = ()) -> Sheet:
-    """Read from the line with the `needed` headings. These and the `known` may be in any case."""
+def read(path: Path, needed: Collection[str], known: Collection[str] = ()) -> dict[int, Line]:
+    """The lines under the `needed` headings, by their numbers in a spreadsheet.
+
+    Those headings, and the `known` ones, may be in any case.
+    """
     if not path.is_file():
-        return Sheet({})
+        return {}
     text = text_of(path)
     spelling = {key(name): name for name in [*known, *needed]}
     for delimiter in ",;\t|":
@@ -95,7 +89,7 @@ def read(path: Path, needed: Collection[str], known: Collection[str] = ()) -> Sh
         for start, row in enumerate(rows[:20]):
             headings = [spelling.get(key(name), name) for name in row]
             if set(needed) <= set(headings):
-                return Sheet(_lines(path, headings, rows, start), delimiter)
+                return _lines(path, headings, rows, start)
     raise NoHeadings(
         f"{path} has no line of headings with {', '.join(needed)}. "
         "Put them back, and save it as CSV UTF-8."
