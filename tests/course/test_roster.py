@@ -24,6 +24,7 @@ Student,ID,SIS User ID,SIS Login ID,Section,Week one (31)
 ROSTERS = {
     "canvas": CANVAS,
     "canvas, names apart": "LastName,FirstName,ID,SIS Login ID\nLovelace,Ada,412,al7\n",
+    "canvas, through pandas": "Student,ID,SIS Login ID\nAda Lovelace,412.0,al7\n",
     "moodle worksheet": 'Identifier,"Full name",Status,Grade\n"Participant 77","Ada Lovelace",,\n',
     "moodle participants": '"First name","Last name","Email address",Groups\nAda,Lovelace,a@b.c,\n',
     "plain": "Ada Lovelace\n\nWei Li\n",
@@ -80,7 +81,11 @@ def test_names_that_are_each_others_reverse_stay_apart(run, out, tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "words"),
-    [("\n", "no students"), ("Vorname,Nachname,Ort\na,b,c", "line 1 has several")],
+    [
+        ("\n", "no students"),
+        ("Vorname,Nachname,Ort\na,b,c", "line 1 is not one name"),
+        ("Ada L,7", "line 1 is not"),
+    ],
 )
 def test_what_is_no_list_is_refused(tmp_path, text, words):
     with pytest.raises(CourseError, match=words):

@@ -55,15 +55,19 @@ def _people(path: Path) -> Iterator[Person]:
         with contextlib.suppress(sheets.NoHeadings):
             for line in sheets.read(path, headings, _NAMES + _LOGINS).values():
                 name = " ".join(line.get(heading, "") for heading in _NAMES).strip()
-                id = line[headings[0]].removeprefix("Participant ") if system else ""
+                id = (
+                    line[headings[0]].removeprefix("Participant ").removesuffix(".0")
+                    if system
+                    else ""
+                )
                 if (id if system else name) and name not in ("Student, Test", "Test Student"):
                     logins = [line.get(heading, "") for heading in _LOGINS]
                     yield _person(Who(name or id, system, id), *logins)
             return
     for at, text in enumerate(sheets.text_of(path).splitlines(), 1):
-        if re.search(r"[;\t]|,.*,", name := text.strip(' \t",;')):
+        if re.search(r"[;\t]|,\S|,.*,", name := text.strip(' \t",;')):
             raise CourseError(
-                f"{path}, line {at} has several columns. Head the one of names `Name`."
+                f"{path}, line {at} is not one name. Give a CSV file with a column `Name`."
             )
         if name:
             yield _person(Who(name))

@@ -65,7 +65,7 @@ class NoHeadings(CourseError):
 
 def text_of(path: Path) -> str:
     decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"])
-    return decoded.unicode_markup or ""
+    return unicodedata.normalize("NFC", decoded.unicode_markup or "")
 
 
 def read(path: Path, needed: Collection[str], known: Collection[str] = ()) -> dict[int, Line]:
