@@ -4,10 +4,12 @@ from functools import partial
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import prederr as pe
 from benchmarks.coverage import trials
-from tests.theorems.tolerance import Z
+
+pytestmark = pytest.mark.slow
 
 # Each has its runs, its trial, the least coverage, and whether the textbook's falls far short.
 CASES = {
@@ -28,7 +30,18 @@ CASES = {
     "backtest": (200, partial(trials.backtest, rho=0.9), 0.87, True),
     "subjects and time": (500, partial(trials.panel, subjects=18, times=7), 0.91, True),
     "ten events": (800, partial(trials.binormal, events=10, auc=0.95), 0.91, True),
-    "dead heat": (150, partial(trials.halves, model=pe.Ridge(10_000), second=0.3), 0.925, False),
+    "by article": (
+        500,
+        partial(trials.by_article, first="r_net", second="slqa", size=10),
+        0.93,
+        False,
+    ),
+    "equal procedures": (
+        150,
+        partial(trials.halves, model=pe.Ridge(10_000), second=0.3),
+        0.925,
+        False,
+    ),
 }
 
 
@@ -37,7 +50,7 @@ def test_the_interval_covers(name):
     runs, trial, least, mends = CASES[name]
     rng = np.random.default_rng(0)
     found = trials.summarise([trial(rng) for _ in range(runs)])
-    assert found["ours"] >= least - Z * np.sqrt(least * (1 - least) / runs)
+    assert found["ours"] >= stats.binom.ppf(0.001, runs, least) / runs
     assert found["ours"] > found["textbook"] + 0.05 if mends else found["width"] < 2
 
 

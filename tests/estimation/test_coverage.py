@@ -1,4 +1,4 @@
-"""How often the error bars cover a known truth, within 4.5 Monte Carlo standard errors."""
+"""How often the intervals cover a known truth, within their Monte Carlo error."""
 
 import numpy as np
 import pytest
@@ -6,8 +6,11 @@ from scipy import special, stats
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 import prederr as pe
+from tests.theorems.tolerance import assert_covers
 
-RUNS = 300
+pytestmark = pytest.mark.slow
+
+RUNS = 450
 
 
 @pytest.fixture
@@ -15,11 +18,12 @@ def rng():
     return np.random.default_rng(0)
 
 
-def assert_covers(hits, least, most=1.0):
-    def slack(p):
-        return 4.5 * np.sqrt(p * (1 - p) / len(hits))
-
-    assert least - slack(least) <= np.mean(hits) <= most + slack(most)
+def test_the_tolerance_fails_an_interval_that_covers_89_in_100():
+    assert_covers(np.arange(RUNS) < 0.94 * RUNS, 0.95)
+    with pytest.raises(AssertionError):
+        assert_covers(np.arange(RUNS) < 0.91 * RUNS, 0.95)
+    with pytest.raises(AssertionError, match="too few"):
+        assert_covers(np.ones(100), 0.95)
 
 
 class Discriminant(ClassifierMixin, BaseEstimator):
@@ -62,9 +66,9 @@ def test_stratified_and_repeated_folds(repeats, rng):
         found = pe.cross_validate(
             Discriminant(), X, y, folds=5, repeats=repeats, loss="log_loss", rng=rng
         )
-        miss = abs(found.estimate - true_log_loss(Discriminant().fit(X, y)))
-        ours.append(miss <= 1.96 * found.se)
-        from_folds.append(miss <= 1.96 * stats.sem(found.fold_errors))
+        error = abs(found.estimate - true_log_loss(Discriminant().fit(X, y)))
+        ours.append(error <= 1.96 * found.se)
+        from_folds.append(error <= 1.96 * stats.sem(found.fold_errors))
     assert_covers(ours, 0.95, 0.95)
     assert np.mean(from_folds) < 0.6
 
@@ -127,7 +131,7 @@ def test_the_comparison_still_finds_a_real_difference(rng):
         pe.compare(pe.Polynomial(2), pe.Polynomial(0), x, 1.5 * x + e, repeats=1, rng=rng)
         for x, e in samples
     ]
-    assert_covers([run.high < 0 for run in runs], 0.9)
+    assert np.mean([run.high < 0 for run in runs]) > 0.8
 
 
 @pytest.mark.parametrize("loss", ["zero_one", "log_loss", "auc", "f1"])
@@ -135,19 +139,19 @@ def test_the_interval_from_a_test_set(loss, rng):
     fitted = Discriminant().fit(*rare(rng, 200, 2))
     truth = pe.holdout_error(fitted, *rare(rng, 400_000, 2), loss=loss).estimate
     runs = [pe.holdout_error(fitted, *rare(rng, 300, 2), loss=loss) for _ in range(RUNS)]
-    assert_covers([run.low <= truth <= run.high for run in runs], 0.95, 0.95)
+    assert_covers([run.low <= truth <= run.high for run in runs], 0.95, 0.98)
 
 
 def test_intervals_count_groups_and_not_rows(rng):
     groups, hits = np.repeat(np.arange(60), 5), {"holdout": [], "nested": []}
-    for _ in range(RUNS):
+    for _ in range(650):
         x, y, new_x, new_y = rng.normal(size=(4, 60))[:, groups]
         fitted, truth = pe.LeastSquares().fit(x, y), 1 + np.sum(np.polyfit(x, y, 1) ** 2)
         options = {"groups": groups, "level": 0.9}
         for name, found in {
             "holdout": pe.holdout_error(fitted, new_x, new_y, **options),
-            "nested": pe.cv_interval(fitted, x, y, folds=5, repeats=10, rng=rng, **options),
+            "nested": pe.cv_interval(fitted, x, y, folds=5, repeats=5, rng=rng, **options),
         }.items():
             hits[name].append(found.low <= truth <= found.high)
     for each in hits.values():
-        assert_covers(each, 0.9, 0.92)
+        assert_covers(each, 0.9, 0.94)

@@ -89,8 +89,11 @@ def _blocks(
             "time=, but not both. Name a metric from the library's table."
         )
     units = groups if time is None else stretches(time)
-    if units is None:  # number the rows by what they hold, whichever set of predictions is first
-        columns = np.sort(predictions, axis=0).swapaxes(0, 1).reshape(len(y), -1).T
-        units = np.lexsort([codes(each) for each in (y, *columns)]).argsort()
+    if units is None:  # number the rows by what they hold
+        values = predictions.reshape(len(predictions), len(y), -1)
+        keys = [y, *np.hstack(values).T]
+        if L.metric.takes != "labels":  # first by a key that no coding of the classes changes
+            keys.append(np.abs(values).max(axis=2).sum(axis=0))
+        units = np.lexsort(list(map(codes, keys))).argsort()
     units = codes(units)
     return members(np.random.default_rng(0).permutation(units.max() + 1)[units] % BLOCKS)
