@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -146,9 +145,7 @@ def _resamples(data: Data, resamples: Any, rng: np.random.Generator) -> tuple[in
     if np.ndim(resamples) == 0:
         B, units = inputs.count(resamples, "resamples", most=MOST_FITS), data.units
         size = int(units.max()) + 1
-        step = max(10_000 // size, 1)  # a few at a time, which is quicker when they are small
-        blocks = (rng.integers(size, size=(min(step, B - b), size)) for b in range(0, B, step))
-        draws = chain.from_iterable(blocks)
+        draws = (rng.integers(size, size=size) for _ in range(B))
         if data.groups is None:
             return B, draws
         times = (np.bincount(draw, minlength=size)[units] for draw in draws)

@@ -110,15 +110,14 @@ def summarise(task: Task, predictions: Any) -> tuple[Floats, Floats, Floats, Flo
         losses = L.by_setting(y, predictions)
         fold_errors = L.report(_fold_means(losses, sizes), y)
         estimate = L.report(losses.mean(axis=1), y)  # the mean loss, or its root for RMSE
+    elif L.metric.by_fold and not L.metric.influence and several_folds:  # a scorer object
+        _check_not_one_row_folds(task, y, predictions[0])
+        fold_errors = _on_each_fold(L, y, predictions, fold)
+        losses, estimate = fold_errors.repeat(sizes, axis=1), fold_errors.mean(axis=1)
     else:
-        folds = members(fold)
-        fold_errors = np.array([[L.value(y[i], each[i]) for i in folds] for each in predictions])
-        if L.metric.by_fold and not L.metric.influence and several_folds:  # a scorer object
-            losses, estimate = fold_errors.repeat(sizes, axis=1), fold_errors.mean(axis=1)
-            _check_averaged(task, y, predictions[0], estimate[0])
-        else:
-            losses = by_row(L, y, predictions, fold, groups=fold if several_folds else None)
-            estimate = L.report(losses.mean(axis=1), y)
+        fold_errors = _on_each_fold(L.value, y, predictions, fold)
+        losses = by_row(L, y, predictions, fold, groups=fold if several_folds else None)
+        estimate = L.report(losses.mean(axis=1), y)
     values = L.on_its_scale(losses, y)
     return estimate, np.sqrt(usual_variance(task, values)[0]), fold_errors, values
 
@@ -143,8 +142,8 @@ def usual_variance(task: Task, losses: Floats) -> tuple[Floats, int]:
             variance, df = np.maximum(variance, deviations**2 @ sizes / n / (K - 1)), K - 1
         variances.append(variance)
         dfs.append(df)
-    variance = sum(variances) / len(variances)
-    return np.where(np.isnan(variance), np.inf, variance), min(dfs)
+    mean = np.mean(variances, axis=0)
+    return np.where(np.isnan(mean), np.inf, mean), min(dfs)
 
 
 def _fold_means(losses: Floats, sizes: Any) -> Floats:
@@ -160,17 +159,21 @@ def _same_mix(task: Task, partition: Partition) -> bool:
     return np.abs(counts - np.outer(counts.sum(axis=1), partition.sizes) / len(y)).max() <= 1
 
 
-def _check_averaged(task: Task, y: Any, predicted: Any, mean: float) -> None:
-    """Refuse to average a scorer over folds on which it has no value, or another meaning."""
+def _on_each_fold(metric: Any, y: Any, predictions: Any, fold: Any) -> Floats:
+    folds = members(fold)
+    return np.array([[metric(y[rows], each[rows]) for rows in folds] for each in predictions])
+
+
+def _check_not_one_row_folds(task: Task, y: Any, predicted: Any) -> None:
+    """Refuse to average a scorer over single rows, unless that is its value on all of them."""
     L = task.loss
-    if task.folds.sizes.max() == 1 and not np.isclose(mean, L.value(y, predicted)):
-        raise ValueError(
-            f"{L.name} is taken fold by fold, and means something else on one row. Use fewer "
-            "folds, or give the metric by its name."
-        )
-    if np.isnan(mean):
-        for rows in members(task.fold):
-            L(y[rows], predicted[rows])  # which says what is wrong
+    if task.folds.sizes.max() == 1:
+        alone = _on_each_fold(L.value, y, [predicted], task.fold)
+        if not np.isclose(alone.mean(), L.value(y, predicted)):
+            raise ValueError(
+                f"{L.name} is taken fold by fold, and means something else on one row. Use fewer "
+                "folds, or give the metric by its name."
+            )
 
 
 def _places(task: Task) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import pandas as pd
 from prederr import inputs
 from prederr.inputs import Floats
 from prederr.metrics import intervals
-from prederr.metrics.dependence import Spread, spread
+from prederr.metrics.dependence import Spread
 from prederr.metrics.intervals import Ends, for_unseen, widest
 from prederr.metrics.ranking import auc_by_row
 from prederr.resampling import METRICS, Data, Scorer
@@ -28,16 +28,14 @@ def in_denominator(data: Data, L: Scorer, predictions: Any) -> tuple[Data, Score
     return data, L, predictions
 
 
-def between_units(L: Scorer, data: Data, values: Floats) -> Spread:
-    """The mean of the rows' values, and their spread between the independent units of the data."""
-    found = spread(values, data.groups, data.time)
+def check_units(L: Scorer, data: Data, values: Floats, found: Spread) -> None:
+    """Refuse a mean that is undefined, or that rests on too few units to have an interval."""
     L.check_defined(found.mean)
     if found.units < 2 and not (data.independent and _counts_errors(L, values)):
-        lone = data.groups is not None and np.ptp(data.groups) == 0
+        one_group = data.groups is not None and data.groups.max() == 0
         hint = "" if data.independent else " Without them, it is for more rows like these."
-        name = "groups" if lone else data.unit_name
+        name = "groups" if one_group else data.unit_name
         raise ValueError(f"An interval needs at least two {name}.{hint}")
-    return found
 
 
 def mean_interval(
@@ -55,11 +53,11 @@ def mean_interval(
     if is_share and found.se > 0:
         return intervals.for_share(found, level)
     (extremes,) = _if_absent_class(L, y, predictions)
-    low, high = _limits(L, losses)
-    if not extremes and found.se == 0 and high - low < np.inf:
-        extremes = [low, high]  # other rows could lie anywhere in the range
-    unseen = for_unseen(found.mean, extremes, _trials(L, y, predictions, found), level)
-    return widest(intervals.for_mean(found, level), *unseen)
+    if found.se == 0 and not extremes:
+        low, high = _limits(L, losses)
+        if high - low < np.inf:  # other rows could lie anywhere in the range
+            extremes = [low, high]
+    return _with_unseen(intervals.for_mean(found, level), extremes, L, y, predictions, found, level)
 
 
 def difference_interval(
@@ -82,7 +80,7 @@ def difference_interval(
         extremes = [L.metric.sign * (a - b) for a, b in zip(first, second, strict=True)]
     if found.se == 0 and most < np.inf:  # on other rows they could differ by the whole range
         extremes += [-most, most]
-    ends = widest(ends, *for_unseen(found.mean, extremes, _trials(L, data.y, both, found), level))
+    ends = _with_unseen(ends, extremes, L, data.y, both, found, level)
 
     # If they disagree on k rows or groups, swapping them at random does as well with chance 2/2ᵏ.
     differ = (both[0] != both[1]).reshape(data.n, -1).any(axis=1)
@@ -110,7 +108,7 @@ def reported(
 def _counts_errors(L: Scorer, losses: Floats) -> bool:
     """Whether the losses are all 0 or 1, as 0-1 loss is and a caller's own loss may be."""
     measures = L.metric.takes == "numbers" and L.metric.low == 0
-    return L.per_row and not measures and bool(((losses == 0) | (losses == 1)).all())
+    return L.per_row and not measures and np.array_equal(losses, losses > 0)
 
 
 def _limits(L: Scorer, losses: Floats) -> tuple[float, float]:
@@ -119,20 +117,33 @@ def _limits(L: Scorer, losses: Floats) -> tuple[float, float]:
         return 0, 1
     if L.per_row and losses.min() >= 0:
         return 0, L.metric.high
-    if losses.mean() > L.metric.high + 1e-9 or losses.mean() < L.metric.low - 1e-9:
-        return -np.inf, np.inf  # a scorer's range is known only from a trial
-    return L.metric.low, L.metric.high
+    low, high = L.metric.low, L.metric.high
+    # A scorer's range is known only from a trial, and these rows may prove it wrong.
+    return (low, high) if low - 1e-9 <= losses.mean() <= high + 1e-9 else (-np.inf, np.inf)
 
 
-def _trials(L: Scorer, y: Any, predictions: Any, found: Spread) -> float:
-    """How many independent rows a metric rests on: all, its denominator's or the rarest class's."""
-    if L.per_row or L.classes is None:
-        rows = len(y)
-    elif L.metric.denominator:
-        rows = min(L.apply(L.metric.denominator, y, each).sum() for each in predictions)
-    else:
-        rows = pd.Series(y).value_counts().min()
-    return float(rows / found.design_effect)
+def _with_unseen(
+    ends: Ends,
+    extremes: list[float],
+    L: Scorer,
+    y: Any,
+    predictions: Any,
+    found: Spread,
+    level: float,
+) -> Ends:
+    """Widen an interval for kinds of row that the sample lacks, whose means are the `extremes`.
+
+    A loss rests on all the rows, a rate on its denominator, and other metrics on the rarest class.
+    """
+    for extreme in extremes:
+        if L.per_row:
+            n = len(y)
+        elif L.metric.denominator:
+            n = min(L.apply(L.metric.denominator, y, each).sum() for each in predictions)
+        else:
+            n = pd.Series(y).value_counts().min()
+        ends = widest(ends, for_unseen(found.mean, extreme, n / found.design_effect, level))
+    return ends
 
 
 def _if_absent_class(L: Scorer, y: Any, predictions: Any) -> list[list[float]]:

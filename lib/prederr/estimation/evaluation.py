@@ -11,7 +11,7 @@ from scipy import special
 
 from prederr import inputs
 from prederr.estimation.errorbars import (
-    between_units,
+    check_units,
     difference_interval,
     in_denominator,
     mean_interval,
@@ -19,7 +19,7 @@ from prederr.estimation.errorbars import (
 )
 from prederr.estimation.influence import by_row
 from prederr.inputs import Rows
-from prederr.metrics.dependence import members
+from prederr.metrics.dependence import members, spread
 from prederr.metrics.intervals import Ends
 from prederr.resampling import Data, Loss, Scorer, prepare_saved
 from prederr.results import Result
@@ -87,9 +87,10 @@ def assess(
     data, L, predictions = in_denominator(data, L, predictions)
     (losses,) = by_row(L, data.y, predictions, fold, data.groups, data.time)
 
-    spread = between_units(L, data, losses)  # their mean, and its standard error s/√n
-    ends = mean_interval(L, data.y, predictions, losses, spread, level)
-    estimate, se, low, high = reported(L, data.y, losses, spread.mean, spread.se, ends, level)
+    found = spread(losses, data.groups, data.time)  # their mean, and its standard error s/√n
+    check_units(L, data, losses, found)
+    ends = mean_interval(L, data.y, predictions, losses, found, level)
+    estimate, se, low, high = reported(L, data.y, losses, found.mean, found.se, ends, level)
     return Evaluation(L.name, estimate, se, low, high, level, n, ends.method)
 
 
@@ -143,10 +144,12 @@ def paired_test(
     L.check_finite(losses)
     first, second = L.on_its_scale(losses, data.y)
     D = first - second
-    D[np.abs(D) < 1e-12 * np.abs(first).mean()] = 0  # only rounding differs
+    if np.abs(D).max() < 1e-12 * abs(first.mean()):  # only rounding differs
+        D *= 0
 
-    spread = between_units(L, data, D)  # their mean, and its standard error s/√n
-    return spread.mean, spread.se, difference_interval(L, data, both, losses, D, spread, level)
+    found = spread(D, data.groups, data.time)  # their mean, and its standard error s/√n
+    check_units(L, data, losses, found)
+    return found.mean, found.se, difference_interval(L, data, both, losses, D, found, level)
 
 
 def compare_auc(
@@ -158,9 +161,9 @@ def compare_auc(
     test of DeLong, DeLong and Clarke-Pearson (1988), whose standard error they share.
     """
     data, L, both = prepare_saved(y, "auc", positive, score_a=score_a, score_b=score_b)
-    if pd.Series(data.y).value_counts().min() < 2:
-        raise ValueError("Comparing AUCs needs at least two positives and two negatives.")
     mean, se, ends = paired_test(data, L, 0.95, both)
+    if not 1 < np.sum(data.y == L.positive) < data.n - 1:
+        raise ValueError("Comparing AUCs needs at least two positives and two negatives.")
     z = mean / se if se else np.nan
     return AUCComparison(mean, se, ends.pvalue, ends.low, ends.high, z, 2 * special.ndtr(-abs(z)))
 

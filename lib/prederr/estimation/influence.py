@@ -30,12 +30,12 @@ def by_row(
 
     Give each row's `fold` if different fits predicted them.
     """
-    metric, predictions = L.metric, np.asarray(predictions)
+    metric = L.metric
     if metric.influence:
         function = partial(metric.influence, fold=fold) if metric.by_fold else metric.influence
         return np.array([L.apply(function, y, predicted) for predicted in predictions])
     if metric.per_row:
-        return L.by_setting(y, predictions)
+        return np.array([L(y, predicted) for predicted in predictions])
 
     lines = []
     for predicted in predictions:
@@ -90,7 +90,7 @@ def _blocks(
         )
     units = groups if time is None else stretches(time)
     if units is None:  # number the rows by what they hold
-        values = predictions.reshape(len(predictions), len(y), -1)
+        values: Any = np.reshape(predictions, (len(predictions), len(y), -1))
         keys = [y, *np.hstack(values).T]
         if L.metric.takes != "labels":  # first by a key that no coding of the classes changes
             keys.append(np.abs(values).max(axis=2).sum(axis=0))

@@ -8,7 +8,7 @@ import numpy as np
 
 from prederr import inputs
 from prederr.estimation.crossvalidation import cross_validate
-from prederr.estimation.errorbars import between_units, mean_interval, reported
+from prederr.estimation.errorbars import mean_interval, reported
 from prederr.estimation.evaluation import assess
 from prederr.estimation.influence import by_row
 from prederr.estimation.pairs import without_pairs
@@ -102,7 +102,7 @@ def cv_interval(
     (inner, mse), outer = np.mean(nested, axis=0), np.array(outer_losses)
 
     fixed = outer.mean(axis=0)  # each row's mean held-out loss
-    cv = between_units(L, data, fixed)  # their mean is the ordinary estimate
+    cv = spread(fixed, data.groups)  # their mean is the ordinary estimate
     same_losses = np.tile(fixed, (K, 1))
     control = np.mean([_inner_and_mse(same_losses, fold, data.units)[1] for fold in partitions])
     naive = np.mean([spread(each, data.groups).se ** 2 for each in outer])

@@ -75,8 +75,9 @@ def spread(values: Floats, groups: Rows | None = None, time: Rows | None = None)
     2011); but never less than either alone.
     """
     mean, n = float(values.mean()), len(values)
-    varies = np.isfinite(mean) and np.ptp(values) > 1e-12 * abs(mean)  # by more than rounding
-    rows = Spread(mean, values - mean if varies else np.zeros(n), n)
+    rows = Spread(mean, values - mean if np.isfinite(mean) else np.zeros(n), n)
+    if rows.se < 1e-14 * abs(mean):  # they differ only by rounding
+        rows = Spread(mean, np.zeros(n), n)
     ways = [way for way in (groups, None if time is None else stretches(time)) if way is not None]
     if not ways:
         return rows

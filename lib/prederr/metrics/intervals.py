@@ -1,6 +1,5 @@
 """The formula of every confidence interval for a held-out error, and for a difference of two."""
 
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,12 +58,14 @@ def for_mean(spread: Spread, level: float) -> Ends:
     return Ends(min(ends), max(ends), method)
 
 
-def _with_one_more(spread: Spread, extra: float) -> tuple[float, float, float]:
+def _with_one_more(spread: Spread, extra: float) -> tuple[Any, ...]:
     """The mean, its standard error and Hall's a, with one more unit that deviates by `extra`."""
     m = spread.units + 1
-    d = np.append(spread.deviations, extra) - extra / m
-    squares = d @ d
-    return spread.mean + extra / m, np.sqrt(squares / (m * (m - 1))), d**2 @ d / squares**1.5 / 3
+    shift = extra / m  # of the mean, about which the sums of powers are then taken
+    d = spread.deviations
+    squares = d @ d + extra**2 - m * shift**2
+    cubes = np.einsum("i,i,i", d, d, d) + extra**3 - 3 * shift * squares - m * shift**3
+    return spread.mean + shift, np.sqrt(squares / (m * (m - 1))), cubes / squares**1.5 / 3
 
 
 def wilson(rate: Any, n: Any, z: float) -> tuple[Any, Any]:
@@ -138,7 +139,7 @@ def for_difference(spread: Spread, level: float) -> Ends:
     return widest(paired, hall._replace(pvalue=pvalue))
 
 
-def mcnemar(more: int, fewer: int, n: int, level: float) -> Ends:
+def mcnemar(more: Any, fewer: Any, n: int, level: float) -> Ends:
     """An interval for (more − fewer)/n, and the p-value of McNemar's exact test.
 
     Of n rows, `more` differ by +1 and `fewer` by −1. The difference is θ(2β − 1), where θ is the
@@ -163,16 +164,14 @@ def mcnemar(more: int, fewer: int, n: int, level: float) -> Ends:
     return Ends(low, -high, "McNemar", min(2 * one, 2 * other, 1))
 
 
-def for_unseen(mean: float, extremes: Iterable[float], n: float, level: float) -> list[Ends]:
-    """For each kind of row that n rows happen to lack, an interval for the mean.
+def for_unseen(mean: float, extreme: float, n: float, level: float) -> Ends:
+    """An interval for a mean over n rows, which happen to lack rows of some kind.
 
-    Such rows have an unknown share q and a mean at one of the `extremes`, so the true mean is
+    Those have an unknown share q and the mean `extreme`, so the true mean is
     (1 − q) × mean + q × extreme. The interval holds every q that would leave n rows without them
     with a chance (1 − q)ⁿ of (1 − level)/2 or more.
     """
-    q, intervals = 1 - ((1 - level) / 2) ** (1 / n), []
-    for extreme in extremes:
-        low, high = sorted([mean, (1 - q) * mean + q * extreme])
-        pvalue = min(2 * (1 - mean / extreme) ** -n, 1) if mean * extreme < 0 else 0
-        intervals.append(Ends(low, high, "unseen rows", pvalue))
-    return intervals
+    q = 1 - ((1 - level) / 2) ** (1 / n)
+    low, high = sorted([mean, (1 - q) * mean + q * extreme])
+    pvalue = min(2 * (1 - mean / extreme) ** -n, 1) if mean * extreme < 0 else 0
+    return Ends(low, high, pvalue=pvalue)

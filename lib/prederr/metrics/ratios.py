@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from prederr import inputs
 from prederr.inputs import Flags, Floats
 
 
@@ -30,16 +31,18 @@ def precision(actual: Flags, flagged: Flags) -> Floats:
 
 def f1(actual: Flags, flagged: Flags) -> Floats:
     """2 TP / (2 TP + FP + FN)."""
-    return ratio(2 * (actual & flagged), 1 * actual + flagged)
+    return ratio(2.0 * (actual & flagged), 1.0 * actual + flagged)
 
 
 def macro_f1(y: Any, predicted: Any) -> Floats:
     """The mean F1 of the classes that occur or are predicted, each against the rest."""
-    classes = sorted({*y.tolist(), *predicted.tolist()})
-    return np.divide(sum(f1(y == c, predicted == c) for c in classes), len(classes))
+    return _mean_over(inputs.classes(y, predicted, name="y and predicted"), f1, y, predicted)
 
 
 def balanced_accuracy(y: Any, predicted: Any) -> Floats:
     """The mean recall of the classes that occur."""
-    classes = sorted(set(y.tolist()))
-    return np.divide(sum(recall(y == c, predicted == c) for c in classes), len(classes))
+    return _mean_over(inputs.classes(y, name="y"), recall, y, predicted)
+
+
+def _mean_over(classes: list[Any], metric: Any, y: Any, predicted: Any) -> Any:
+    return sum(metric(y == c, predicted == c) for c in classes) / len(classes)

@@ -147,7 +147,7 @@ def calibration(
     return Calibration(table, brier, reliability, resolution, uncertainty, remainder, (occurred, p))
 
 
-def _events(y: Any, probability: Any, positive: Hashable) -> tuple[Floats, Floats]:
+def _events(y: Any, probability: Any, positive: Hashable) -> tuple[Any, Floats]:
     """Whether each forecast event occurred, as 0 or 1, and its probability."""
     if not is_table(probability):
         return 1.0 * inputs.is_positive(y, positive), inputs.probabilities(

@@ -92,9 +92,8 @@ def _forecasts(
     classes = sorted(set(classes).union(*tables.values()))
     if len(tables) < len(saved):
         positive = inputs.positive_class(classes, positive)
-    vectors_do = not tables and metric.per_row and not metric.two_classes
-    if len(classes) == 1 or vectors_do:
-        y, classes, positive = y == positive, [False, True], True
+    if len(classes) == 1 or (not tables and (metric.per_row or metric.two_classes)):
+        y, classes, positive = y == positive, [False, True], True  # which is quicker to score
     score = settle(loss, inputs.vector(classes, "y"), True, positive)
     positive_is_last = positive == classes[-1]
 
@@ -104,9 +103,8 @@ def _forecasts(
             table = tables[name].reindex(columns=classes, fill_value=0.0)
             predicted = score.from_probabilities(table.to_numpy())
         elif metric.takes == "probabilities":
-            predicted = p = inputs.probabilities(each, name)
-            if not vectors_do:
-                predicted = np.column_stack([1 - p, p] if positive_is_last else [p, 1 - p])
+            p = inputs.probabilities(each, name)
+            predicted = np.column_stack([1 - p, p] if positive_is_last else [p, 1 - p])
         else:
             predicted = inputs.numbers(each, name)
             if not score.metric.two_classes and not positive_is_last:
