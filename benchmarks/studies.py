@@ -26,6 +26,7 @@ def sampled(rng: Generator, size: int, models: Any, name: str, grouped: bool = F
     X = pd.DataFrame(X).add_prefix("x")
     table = X.iloc[rows].assign(y=y[rows]).reset_index(drop=True)
     options: dict[str, Any] = {"keep": list(X), "task": None if y.dtype == bool else "regression"}
+    options["independent"] = True  # the rows were drawn at random
     if grouped:
         table, options = table.assign(group=groups), options | {"groups": "group"}
     found = pe.study(pe.check_table(table, "y", **options), models, rng=rng)
@@ -45,7 +46,7 @@ def rare(rng: Generator, run: int) -> bool:
     while y[rows := rng.choice(len(y), 2_000, p=weights)].sum() < 15:
         pass
     X = pd.DataFrame(X).add_prefix("x")
-    data = pe.check_table(X.iloc[rows].assign(y=y[rows]), "y")
+    data = pe.check_table(X.iloc[rows].assign(y=y[rows]), "y", independent=True)
     found = pe.study(data, pe.GLM(family="binomial"), rng=rng)
     return _covers(found, weights @ (y - found.predict_proba(X)[True]) ** 2)
 

@@ -5,7 +5,6 @@ import zipfile
 from importlib.util import find_spec
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import polars as pl
 import pytest
@@ -114,6 +113,12 @@ def test_new_rows_in_another_coding_are_refused(table, saved, change):
             data.predictors(source)
 
 
+def test_zeros_and_ones_may_not_become_ones_and_twos(table):
+    data = pe.check_table(table.assign(sold=[0, 1] * 30), "price")
+    with pytest.raises(ValueError, match="'sold', row 1 has 2"):
+        data.predictors(table.assign(sold=[1, 2] * 30))
+
+
 def test_one_new_label_among_several_gets_a_warning(table, caplog):
     towns = ["Oslo", "Bath", "York"]
     new = pe.check_table(table, "price").predictors(table.head(3).assign(town=towns))
@@ -220,7 +225,6 @@ def test_a_far_cell_is_refused_on_the_table_and_ignored_on_another_sheet(table, 
     with pytest.raises(ValueError, match="spans A1:CV1000000"):
         pe.check_table(workbook(table, lambda sheet: sheet.cell(10**6, 100, "x")), "price")
     path = workbook(table, lambda sheet: sheet.parent.create_sheet().cell(10**6, 100, "x"))
-    assert len(openpyxl.load_workbook(path, read_only=True).sheetnames) == 2
     assert pe.check_table(path, "price").y.tolist() == table.price.tolist()
 
 

@@ -188,7 +188,7 @@ def test_the_first_screen_counts_finds_and_false_alarms(tmp_path):
     assert (
         f"raises {flagged.sum()} alarms, and finds {bad[flagged].sum()} of the {bad.sum()}" in text
     )
-    assert f"The other {(~bad[flagged]).sum()} alarms" in text
+    assert f"Of the alarms, {(~bad[flagged]).sum()} (" in text
 
 
 @pytest.mark.slow

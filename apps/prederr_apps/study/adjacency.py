@@ -8,7 +8,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from prederr_apps.study.checking import CheckedTable
 from prederr_apps.study.preparing import outcomes
 
-BLOCKS, MOST_ROWS, MOST_LOST = 20, 1_500, 0.15
+BLOCKS, MOST_ROWS, MOST_LOST = 20, 1_500, 0.12
 
 
 def check(data: CheckedTable) -> None:
@@ -31,7 +31,8 @@ def check(data: CheckedTable) -> None:
     folds = block[rows] % 5
     adjacent, shuffled = losses(folds), losses(folds.sample(frac=1, random_state=0))
     lost = (adjacent - shuffled).groupby(block.to_numpy()[rows]).mean()
-    if lost.mean() > max(MOST_LOST, 2 * lost.sem()):
+    # On a small table, another draw of the folds alone moves the skill by about 1/√n.
+    if lost.mean() > max(MOST_LOST, 3 / len(Y) ** 0.5, 2 * lost.sem()):
         raise ValueError(
             "Do adjacent rows belong to one subject, or follow each other in time? A quick model "
             f"has a skill of {1 - shuffled.mean():.0%} on shuffled folds, but "

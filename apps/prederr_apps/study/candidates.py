@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from itertools import product
 from operator import itemgetter
 from typing import Any
 
@@ -129,23 +128,17 @@ def own(data: CheckedTable, models: Any, rules: Rules) -> tuple[Any, Models]:
 
 def _ready(model: Any, data: CheckedTable, name: str) -> Any:
     """The model, after the preparation if a trial shows that it cannot take text or blanks."""
-    blanks = data.X.isna().to_numpy()
-    if not blanks.any() and not (data.X.dtypes == "object").any():
+    if not data.X.isna().any(axis=None) and "category" not in data.table["role"].array:
         return model
-    every_class = data.y.groupby(data.y.to_numpy()).cumcount().to_numpy() < 100
-    some = every_class & (every_class.cumsum() <= 3_000)
-    some[blanks.argmax(axis=0)] = True
     errors = []
-    for rows, form in product(
-        [some, slice(None)], [model, make_pipeline(preparation(data), model)]
-    ):
+    for form in (model, make_pipeline(preparation(data), model)):
         try:
             with warnings.catch_warnings(action="ignore"):
-                clone(form).fit(data.X[rows], data.y[rows])
+                clone(form).fit(data.X, data.y)
             return form
         except (ValueError, TypeError) as error:  # any other fault comes back in the real fits
             errors.append(error)
     raise ValueError(
-        f"{name} cannot be fitted to the table as it is: {errors[-2]}\n"
-        f"Nor with its text coded and its missing values imputed: {errors[-1]}"
-    ) from errors[-2]
+        f"{name} cannot be fitted to the table as it is: {errors[0]}\n"
+        f"Nor with its text encoded and its missing values imputed: {errors[1]}"
+    )

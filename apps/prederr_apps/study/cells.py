@@ -56,8 +56,7 @@ def as_objects(words: pd.Series) -> pd.Series:
 def is_whole(column: pd.Series) -> bool:
     if column.dtype.kind != "f":
         return column.dtype.kind in "iu"
-    values = column.to_numpy()
-    return not any((part > np.floor(part)).any() for part in (values[:100], values))
+    return not (column.to_numpy() > np.floor(column.to_numpy())).any()
 
 
 def matches(values: Iterable[Any], pattern: str) -> inputs.Flags:

@@ -28,6 +28,7 @@ _PLAIN = ["%Y %m %d", "%Y %b %d", "%d %b %Y", "%b %d %Y", "%d %b %y", "%b %d %y"
 _DAY_FIRST, _MONTH_FIRST = ["%d %m %Y", "%d %m %y"], ["%m %d %Y", "%m %d %y"]
 DAYS = _PLAIN + _DAY_FIRST + _MONTH_FIRST
 PERIODS = ["%Y %m", "%m %Y", "%b %Y", "%Y %b", "%b %y", "%G W%V %u"]
+_NO_TIME = np.datetime64("NaT", "us")
 
 
 def _days(written: pd.Index, formats: list[str]) -> pd.DatetimeIndex:
@@ -35,7 +36,7 @@ def _days(written: pd.Index, formats: list[str]) -> pd.DatetimeIndex:
     places, texts = pd.factorize(written.str.extract(_PARTS)["day"].fillna(""))
     for pattern, replacement in _TIDYING.items():
         texts = texts.str.replace(re.compile(pattern), replacement, regex=True)
-    days = np.full(len(texts), np.datetime64("NaT", "us"))
+    days = np.full(len(texts), _NO_TIME)
     for form in formats:
         unread = np.isnat(days)
         days[unread] = pd.to_datetime(texts[unread].str.strip(), format=form, errors="coerce")
@@ -53,6 +54,10 @@ def look_like(words: pd.Series, formats: list[str] = DAYS + PERIODS) -> bool:
 def as_dates(words: pd.Series, order: Order | None) -> tuple[pd.Series, pd.Series]:
     """A column of text as times in UTC, and as the local clock showed them."""
     written = words.cat.categories
+    if matches(written, r"\d{4}-\d\d-\d\d[ T][\d:.]+Z?").all():  # the commonest form, read quickly
+        times = pd.to_datetime(written.str.rstrip("Z"), format="ISO8601", errors="coerce")
+        if not times.hasnans:
+            return spread(words, times, _NO_TIME), spread(words, times, _NO_TIME)
     days = _days(written, _PLAIN + (_DAY_FIRST if order == "day-first" else _MONTH_FIRST) + PERIODS)
     parts = written.str.extract(_PARTS).fillna({"clock": "0:00"}).fillna("")
     utc, local = (days + _since_midnight(c) for c in (parts.clock + parts.offset, parts.clock))
@@ -68,7 +73,7 @@ def as_dates(words: pd.Series, order: Order | None) -> tuple[pd.Series, pd.Serie
             f"The dates in {words.name!r} could be in either of two centuries: "
             f"{cite(words, short[:1])}. Write the years in full."
         )
-    return spread(words, utc, np.datetime64("NaT")), spread(words, local, np.datetime64("NaT"))
+    return spread(words, utc, _NO_TIME), spread(words, local, _NO_TIME)
 
 
 def _since_midnight(clock: pd.Series) -> Any:
@@ -136,6 +141,8 @@ def order_of(words: pd.Series) -> Order | None:
 def check_year_is_given(words: pd.Series) -> None:
     """Refuse cells such as Jan 05, unless they are plainly months of years, evenly spaced."""
     written = words.cat.categories
+    if not look_like(words, ["%b %y"]):
+        return
     months, days = _days(written, ["%b %y"]), _days(written + " 2000", ["%b %d %Y"])
     if (
         months.year.nunique() > 1

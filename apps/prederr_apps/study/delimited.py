@@ -3,10 +3,8 @@
 import csv
 from collections.abc import Collection, Iterator
 from io import StringIO
-from itertools import zip_longest
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from bs4 import UnicodeDammit
 
@@ -30,22 +28,26 @@ def read(
             f"{file} is not Unicode, and was read as {used}. If some letters look wrong, name its "
             "code page, as with encoding='cp1251'."
         )
+    csv.field_size_limit(2**31 - 1)  # by default, a long cell is an error
     lines = StringIO(text, newline=None).readlines()
     # The separator is the one that cuts the header into the most names.
     tops = {mark: list(_parsed(lines[: header.TOP], mark)) for mark in ",;\t|"}
     separator = max(tops, key=lambda mark: max(header.widths(tops[mark], wanted)))
     place = header.find(tops[separator], wanted, file, " ".join(notes))
-    columns = zip_longest(*_checked_rows(lines, separator, place, file), fillvalue="")
-    cells = np.array(list(columns), object).T
-    cells[cells == ""] = None
-    return header.table_under(pd.DataFrame(cells, dtype=object), place), separator, notes
+    # pandas is the faster, but fills short rows in silence, so the csv module checks them first.
+    grid = pd.read_csv(
+        StringIO("".join(lines)), sep=separator, skipinitialspace=True, skip_blank_lines=False,
+        names=range(max(_checked_widths(lines, separator, place, file))), dtype=object,
+        keep_default_na=False, na_values=[""],
+    )  # fmt: skip
+    return header.table_under(grid, place), separator, notes
 
 
 def _parsed(lines: list[str], separator: str, strict: bool = False) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _checked_rows(lines: list[str], separator: str, place: int, file: str) -> Iterator[list[str]]:
+def _checked_widths(lines: list[str], separator: str, place: int, file: str) -> Iterator[int]:
     reader, start, width = _parsed(lines, separator), 0, 0
     try:
         for number, row in enumerate(reader):
@@ -63,7 +65,7 @@ def _checked_rows(lines: list[str], separator: str, place: int, file: str) -> It
                     "value that holds the separator. (In R, write with row.names=FALSE.)"
                 )
             start = reader.line_num
-            yield row
+            yield len(row)
     except csv.Error:
         raise ValueError(
             f"A quotation mark in line {start + 1} of {file} is not closed there, and would "

@@ -140,17 +140,17 @@ def _in_parts(values: Floats, count: int, weights: Floats | None = None) -> Any:
 
 def _levels(column: pd.Series) -> pd.Categorical:
     """A column's commonest categories, its few numbers, or its quarters."""
-    known = column.dropna()
+    known = column.dropna().sort_values()
     if column.dtype == object:
         names = known.where(known.isin(known.value_counts().index[:MOST_LEVELS]), "(the others)")
     else:
-        known = known.sort_values()
-        parts = known.groupby(known if known.nunique() <= MOST_LEVELS else _in_parts(known, 4))
-        names = parts.transform(_span)
-    every = dict.fromkeys([*names.unique(), "(missing)"])
+        parts = known if known.nunique() <= MOST_LEVELS else _in_parts(known, 4)
+        names = known.groupby(parts).transform(_span).astype(object)
+    order = dict.fromkeys([*names.unique(), "(missing)"])
     names = names.reindex(column.index, fill_value="(missing)")
-    return pd.Categorical(names, list(every)).remove_unused_categories()
+    return pd.Categorical(names, list(order)).remove_unused_categories()
 
 
 def _span(values: pd.Series) -> str:
-    return " to ".join(dict.fromkeys(f"{end:.7g}" for end in (values.min(), values.max())))
+    ends = (f"{end:.0f}" if abs(end) >= 1_000 else f"{end:.4g}" for end in values.iloc[[0, -1]])
+    return " to ".join(dict.fromkeys(ends))

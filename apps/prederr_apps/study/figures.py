@@ -8,7 +8,6 @@ import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 import prederr as pe
 from prederr.plots import COLOURS
@@ -66,22 +65,23 @@ def _series(ax: Any, found: Findings) -> str:
     for name, (marks, colour) in styles.items():
         ax.plot(means[name], marks, lw=1.3, color=COLOURS[colour], label=name)
     ax.figure.legend(loc="outside upper center", ncols=3)
+    ax.tick_params(axis="x", labelrotation=45)
     return (
-        "The latest times of the test, each as the mean of its rows. Following the actual values "
-        "is not enough: a useful model must be closer to them than the dotted line is."
+        "The latest tested times (averaged, where a time has several rows). A useful model is "
+        "closer to the actual values than the dotted line is."
     )
 
 
 def _ranking(ax: Any, found: Findings) -> str:
     happened, chance = found._held_out.outcome()
-    share_found = np.append(0, happened[np.argsort(-chance)].cumsum()) / max(happened.sum(), 1)
-    ax.plot(np.linspace(0, 1, len(share_found)), share_found, color=COLOURS["fit"])
+    finds = 100 * np.append(0, happened[np.argsort(-chance)].cumsum()) / max(happened.sum(), 1)
+    ax.plot(np.linspace(0, 100, len(finds)), finds, color=COLOURS["fit"])
     _diagonal(ax, 0)
     if (point := overview.operating_point(found)) is not None:
-        ax.plot(point.flagged / len(happened), point.sensitivity, "o", color=COLOURS["test"])
-    ax.set(xlabel="Share of all cases flagged", ylabel="Share found")
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+        ax.plot(
+            100 * point.flagged / len(happened), 100 * point.sensitivity, "o", color=COLOURS["test"]
+        )
+    ax.set(xlabel="Cases flagged (%)", ylabel="Real cases found (%)")
     return (
         "Flagging more cases finds more. The curve is the model, the dot is the rule above, and "
         "the dashed line is flagging at random."
@@ -95,7 +95,6 @@ def _classes(ax: Any, found: Findings) -> str:
         [chance[happened], chance[~happened]], range=(0, 1), color=colours, label=["right", "wrong"]
     )
     ax.set(xlabel="The chance that the model gave to its pick", ylabel="Cases")
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
     ax.legend()
     return "Right and wrong picks among the tested cases, by how confident the model was."
 

@@ -1,8 +1,6 @@
 """From a file of any supported kind to a table of cells."""
 
-import bz2
 import gzip
-import lzma
 import zipfile
 import zlib
 from collections.abc import Collection
@@ -35,11 +33,12 @@ def read(
         if suffix == ".parquet":
             table = pd.read_parquet(path)
             return table.reset_index(drop=not any(table.index.names)), None, []
-        with _OPENERS.get(suffix, open)(path, "rb") as file:
+        opener: Any = {".gz": gzip.open, ".zip": _only_member}.get(suffix, open)
+        with opener(path, "rb") as file:
             content = file.read(most * 10**6 + 1)
     except ImportError:
         raise ValueError("To read a Parquet file, install pyarrow: pip install pyarrow") from None
-    except (OSError, EOFError, lzma.LZMAError, zipfile.BadZipFile, zlib.error) as error:
+    except (OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise ValueError(f"{path.name} cannot be opened: {error}") from None
     if len(content) > most * 1e6:
         raise _too_large(path, "too much in it once unpacked", most)
@@ -52,11 +51,6 @@ def _only_member(path: Path, mode: str) -> Any:
         if len(names) != 1:
             raise ValueError(f"{path.name} holds {len(names)} files. Unpack the one to study.")
         return archive.open(names[0])
-
-
-_OPENERS: dict[str, Any] = {
-    ".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zip": _only_member,
-}  # fmt: skip
 
 
 def _too_large(path: Path, size: str, most: int) -> ValueError:

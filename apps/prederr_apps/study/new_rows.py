@@ -32,7 +32,10 @@ def like(reader: Reader, studied: dict[Any, pd.Series], time: object = None) -> 
             found[name] = _categories(reader, reader.find(name), known)
             _check_labels(found[name], known)
         else:
-            found[name] = _amounts(reader, reader.find(name), reader.spelling.units.get(name, ""))
+            unit = reader.spelling.units.get(name, "")
+            found[name] = _amounts(reader, reader.find(name), unit)
+            if known.isin([0, 1]).all():
+                _check_labels(found[name], known)
     return pd.DataFrame(found).reset_index(drop=True) if reader.file else pd.DataFrame(found)
 
 

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -64,17 +63,14 @@ class Numbers(NamedTuple):
     unknown: tuple[str, ...] = ()
 
 
-def plain_decimals(cells: pd.Series) -> pd.Series | None:
+def plain_decimals(cells: pd.Series, missing: list[str]) -> pd.Series | None:
     """A file's column as numbers, if it holds nothing else and proves that "." is its mark."""
-    top = cells.head(100).dropna().tolist()
-    if not any("." in text and not _DIGITS[","](text.strip("+- ")) for text in top):
+    if not matches(cells.head(100), r"-?(0\.\d+|\d+\.(\d\d?|\d{4,}))").any():
         return None
     try:
-        values = cells.astype(float)
+        return cells.mask(cells.isin(missing)).astype(float)
     except ValueError:
         return None
-    blank = cells[values.isna().to_numpy()].isna().all()  # and not a word, such as nan
-    return values if blank and "_" not in "".join(top) else None
 
 
 def as_numbers(words: pd.Series, decimal: Decimal, *, surely: bool) -> Numbers | None:
@@ -89,11 +85,8 @@ def as_numbers(words: pd.Series, decimal: Decimal, *, surely: bool) -> Numbers |
         return None  # codes, such as 01 and 02
     if len(written) and all(map(_DURATION, written)):
         return Numbers(spread(words, pd.to_timedelta(written).total_seconds()), "seconds")
-    with suppress(ValueError):  # most columns are plain, and need no closer look
-        values = written.astype(float)
-        in_doubt = all(_DIGITS[","](text.lstrip("+-")) for text in written)
-        if not (in_doubt and "." in "".join(written)) and "_" not in "".join(sample):
-            return Numbers(spread(words, values), unknown=tuple(written[np.isnan(values)]))
+    if matches(written, r"-?\d+").all():  # which needs no closer look
+        return Numbers(spread(words, written.astype(float)))
     if not surely and 10 * sum(numeral(text) is not None for text in sample) < len(sample):
         return None
 

@@ -80,7 +80,7 @@ def _scope(found: Findings) -> str:
     subject = None if data.groups is None else data.groups.name
     what = f"The value of {data.y.name}"
     if data.positive is not None:
-        what = f"Whether {data.y.name} is {data.positive}"
+        what = f"Whether {data.y.name} is {data.positive!r}"
     if history:
         cases = f"{history.in_words(history.step)} ahead" + (
             f" for each {subject}" if subject else ""
@@ -91,7 +91,7 @@ def _scope(found: Findings) -> str:
         return f"{what}, {cases}, from its own past."
     names = inputs.listing(found.importance.index, 3)
     when = " for the time being forecast" if history else ""
-    return f"{what}, {cases}. It uses {names}, which must be known in advance{when}."
+    return f"{what}, {cases}. Its inputs ({names}) must be known in advance{when}."
 
 
 def amount(found: Findings, x: float) -> str:
@@ -133,13 +133,13 @@ def operating_point(found: Findings) -> Any:
 
 def _for_two_classes(found: Findings) -> tuple[str, str, str]:
     happened, point = found._held_out.outcome()[0], operating_point(found)
-    events = f"Of {len(happened):,} cases, {happened.sum():,} were {found.data.positive}."
+    events = f"Of {len(happened):,} cases, {happened.sum():,} really were {found.data.positive!r}."
     if point is None:
         return f"{events} The model flags none.", "", ""
     how_wrong = (
         f"{events} Flagging those with a predicted chance of {100 * point.threshold:g}% or more "
         f"raises {point.flagged:,} alarms, and finds {point.found:,} of the {happened.sum():,} "
-        f"({percent(point.sensitivity)}). The other {point.flagged - point.found:,} alarms "
+        f"({percent(point.sensitivity)}). Of the alarms, {point.flagged - point.found:,} "
         f"({percent(1 - point.ppv)}) are false."
     )
     found_by_rule, how = point.flagged * happened.mean(), "at random"
@@ -147,8 +147,9 @@ def _for_two_classes(found: Findings) -> tuple[str, str, str]:
         order = np.argsort(-found._held_out.baseline[found.data.positive].to_numpy())
         found_by_rule, how = happened[order[: point.flagged]].sum(), f"by {_rule(found)}"
     otherwise = (
-        f"Raising as many alarms {how} finds about {found_by_rule:,.0f}, and "
-        f"{percent(1 - found_by_rule / point.flagged)} of them are false."
+        f"Raising as many alarms {how} finds about {found_by_rule:,.0f} of the "
+        f"{happened.sum():,}, and {percent(1 - found_by_rule / point.flagged)} of those alarms are "
+        "false."
     )
     finds = span(point.sensitivity_low, point.sensitivity_high, percent)
     false = span(1 - point.ppv_high, 1 - point.ppv_low, percent)

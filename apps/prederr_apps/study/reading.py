@@ -83,17 +83,13 @@ class Reader:
             return as_words(column, missing)
         if column.dtype.kind == "M":
             return column
-        if (
-            self.separator
-            and not missing
-            and (plain := numerals.plain_decimals(column)) is not None
-        ):
-            return plain
+        absent = [*missing, *(ABSENT if self.file else ())]
+        if self.separator and (plain := numerals.plain_decimals(column, absent)) is not None:
+            column = plain
         if infer_dtype(column) not in NUMERIC:
-            return as_words(column, [*missing, *(ABSENT if self.file else ())])
-        column = column.astype(
-            "int64" if column.dtype.kind in "iu" and not column.hasnans else float
-        )
+            return as_words(column, absent)
+        is_exact = column.dtype.kind in "iu" and not column.hasnans
+        column = column.astype("int64" if is_exact else float)
         return (
             column.mask(column.isin(pd.to_numeric(missing, errors="coerce"))) if missing else column
         )
