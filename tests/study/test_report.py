@@ -181,10 +181,10 @@ def test_the_first_screen_gives_the_error_in_its_unit(tmp_path):
 def test_the_first_screen_counts_finds_and_false_alarms(tmp_path):
     rng = np.random.default_rng(4)
     bad = rng.random(2_000) < 0.05
-    table = pd.DataFrame({"x": rng.normal(size=2_000) + 2 * bad, "bad": bad})
+    table = pd.DataFrame({"x": rng.normal(size=2_000) + 2 * bad, "bad": bad.astype(int)})
     found = pe.study(pe.check_table(table, "bad"), LogisticRegression())
     text = text_of(found, tmp_path)
-    flagged = found.predictions["p_True"] >= float(re.search(r"of (\d+)% or more", text)[1]) / 100
+    flagged = found.predictions["p_1"] >= float(re.search(r"of (\d+)% or more", text)[1]) / 100
     assert (
         f"raises {flagged.sum()} alarms, and finds {bad[flagged].sum()} of the {bad.sum()}" in text
     )

@@ -197,6 +197,7 @@ def test_many_categories_carry_the_signal():
     table["y"] += rng.normal(size=3_000)
     found = pe.study(pe.check_table(table, "y"), pe.Ridge())
     assert found.estimate == pytest.approx(1.05, abs=0.15)
+    assert found.to_frame().loc[0, ["high", "skill"]].tolist() == [found.high, found.skill]
 
 
 def test_subjects_that_no_column_names_are_asked_about():

@@ -80,11 +80,10 @@ def _scope(found: Findings) -> str:
     subject = None if data.groups is None else data.groups.name
     what = f"The value of {data.y.name}"
     if data.positive is not None:
-        what = f"Whether {data.y.name} is {data.positive!r}"
+        what = f"Whether {data.y.name} is {data.positive}"
     if history:
-        cases = f"{history.in_words(history.step)} ahead" + (
-            f" for each {subject}" if subject else ""
-        )
+        each = f" for each {subject}" if subject else ""
+        cases = f"{history.in_words(history.step)} ahead{each}"
     else:
         cases = f"for a new {subject or 'case'} like those in the table"
     if data.X.empty:
@@ -97,9 +96,9 @@ def _scope(found: Findings) -> str:
 def amount(found: Findings, x: float) -> str:
     """An error with the response's unit, if that is known."""
     unit = found._unit.replace("%", "percentage points")
-    return (
-        f"{unit}{number(x)}" if unit in ("$", "€", "£", "¥", "₹") else f"{number(x)} {unit}".strip()
-    )
+    if unit in ("", "$", "€", "£", "¥", "₹"):
+        return unit + number(x)
+    return f"{number(x)} {unit}"
 
 
 def _for_a_number(found: Findings) -> tuple[str, str, str]:
@@ -116,11 +115,8 @@ def _for_a_number(found: Findings) -> tuple[str, str, str]:
     otherwise = f"{_rule(found).capitalize()} is off by {amount(found, baseline)} on average."
     if found.versus.high < 0 and baseline < error.estimate:
         otherwise += " The model's gain is that it makes fewer large errors."
-    return (
-        how_wrong,
-        otherwise,
-        _likely("average error", span(error.low, error.high, lambda x: amount(found, x))),
-    )
+    interval = span(error.low, error.high, lambda x: amount(found, x))
+    return how_wrong, otherwise, _likely("average error", interval)
 
 
 def operating_point(found: Findings) -> Any:
@@ -128,12 +124,15 @@ def operating_point(found: Findings) -> Any:
     if found.data.positive is None or found.thresholds.empty:
         return None
     ratio = found.thresholds["flagged"] / found.classes["events"].iloc[0]
-    return found.thresholds.loc[abs(np.log(ratio)).idxmin()]
+    return found.thresholds.astype(object).loc[abs(np.log(ratio)).idxmin()]
 
 
 def _for_two_classes(found: Findings) -> tuple[str, str, str]:
     happened, point = found._held_out.outcome()[0], operating_point(found)
-    events = f"Of {len(happened):,} cases, {happened.sum():,} really were {found.data.positive!r}."
+    events = (
+        f"Of {len(happened):,} cases, {happened.sum():,} really had {found.data.y.name} = "
+        f"{found.data.positive}."
+    )
     if point is None:
         return f"{events} The model flags none.", "", ""
     how_wrong = (
@@ -153,11 +152,9 @@ def _for_two_classes(found: Findings) -> tuple[str, str, str]:
     )
     finds = span(point.sensitivity_low, point.sensitivity_high, percent)
     false = span(1 - point.ppv_high, 1 - point.ppv_low, percent)
-    return (
-        how_wrong,
-        otherwise,
-        _likely("share found", finds and false and f"{finds}, with {false} of alarms false"),
-    )
+    if finds and false:
+        finds += f", with {false} of alarms false"
+    return how_wrong, otherwise, _likely("share found", finds)
 
 
 def _for_many_classes(found: Findings) -> tuple[str, str, str]:
@@ -173,10 +170,9 @@ def _for_many_classes(found: Findings) -> tuple[str, str, str]:
 
 
 def _likely(what: str, interval: str) -> str:
-    return (
-        interval
-        and f"On new cases, expect the {what} to be {interval} (a 95% confidence interval)."
-    )
+    if not interval:
+        return ""
+    return f"On new cases, expect the {what} to be {interval} (a 95% confidence interval)."
 
 
 def _few(found: Findings) -> str:

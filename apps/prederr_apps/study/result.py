@@ -67,6 +67,11 @@ class Study(Findings):
             return forecast(self.model, self.data, self._history, new)
         return predict(self.model, self.data.predictors(new), self.data._classes)
 
+    def to_frame(self) -> pd.DataFrame:
+        """The error, the baseline and the winner, as one row."""
+        names = ["loss", "estimate", "low", "high", "baseline", "baseline_error", "skill", "winner"]
+        return pd.DataFrame({name: [getattr(self, name)] for name in names})
+
     def save(self, path: str | PathLike[str]) -> None:
         """Write the report, as one HTML file that needs nothing else."""
         path = Path(path).expanduser()

@@ -69,6 +69,8 @@ def study(
     if absent := [name for name in shown if name not in data.X]:
         raise ValueError(f"by={absent[0]!r} is no predictor: {inputs.listing(data.X, 40)}.")
     seed = int(rng if isinstance(rng, Integral) else np.random.default_rng(rng).integers(2**31))
+
+    # Step 1, and the candidates.
     plan, large = design.choose(data), len(data.y) >= design.MANY_ROWS
     cases, history, rules = _cases(data, plan, seed)
     baselines = candidates.baselines(data, rules)
@@ -79,6 +81,7 @@ def study(
     if not data._independent:
         adjacency.check(data)
 
+    # Steps 2 and 3. Each held-out set is also shuffled here, while its model is at hand.
     procedure = judging.Procedure(prepare, named, cases, plan, seed)
     pairs = judging.splits(cases, plan, seed)
     # Boosting's own threads pay on a large table, and only get in each other's way on a small one.
@@ -86,6 +89,7 @@ def study(
         verdict = procedure.judge(pairs, baselines, 1 if large and models is None else n_jobs)
         nested = procedure.nested_interval(n_jobs) if plan.method == "nested interval" else None
 
+    # Steps 4 and 5, and the tables of the report.
     classes, loss = cases.classes, cases.loss
     training, test = pairs[0] if len(pairs) == 1 else (cases, cases)
     predicted = {
@@ -96,7 +100,8 @@ def study(
     error = nested or errors[judging.MODEL]
     # The sceptic picks a baseline after seeing the test, so to beat it is to beat them all.
     by_rule = pd.Series({name: errors[name].estimate for name in baselines})
-    held_out = HeldOut(test, predicted[judging.MODEL], predicted[by_rule.idxmin()], data.positive)
+    baseline, least = str(by_rule.idxmin()), float(by_rule.min())
+    held_out = HeldOut(test, predicted[judging.MODEL], predicted[baseline], data.positive)
     ranking = importance.table(verdict.rises, test)
     predictions = verdict.predicted[judging.MODEL].add_prefix("p_" if classes else "")
     predictions.insert(0, "y", test.y)
@@ -105,9 +110,9 @@ def study(
         estimate=error.estimate,
         low=error.low,
         high=error.high,
-        baseline=by_rule.idxmin(),
-        baseline_error=by_rule.min(),
-        skill=1 - error.estimate / by_rule.min() if by_rule.min() else np.nan,
+        baseline=baseline,
+        baseline_error=least,
+        skill=1 - error.estimate / least if least else np.nan,
         versus=pe.difference(
             test.y,
             held_out.predicted,
@@ -142,9 +147,8 @@ def _cases(
 ) -> tuple[Cases, History | None, candidates.Rules]:
     """The rows to study. A forecast's have their history, so those of the first time go."""
     groups = None if data.groups is None else pd.factorize(data.groups)[0]
-    X = data.X.reset_index(
-        drop=True
-    ).copy()  # a copy holds its numbers in one block, which is faster
+    # A copy holds its numbers in one block, which is faster to take rows from.
+    X = data.X.reset_index(drop=True).copy()
     cases = Cases(X, data.y.to_numpy(), groups, None, data._classes)
     if data.time is None:
         return cases, None, {}

@@ -43,12 +43,19 @@ def read(path: Path, wanted: Collection[str], name: str | None) -> pd.DataFrame:
         raise ValueError(f"{path.name} cannot be read as a workbook: {error}") from None
     rows = chosen.to_python(skip_empty_area=False, empty_as_none=True)
     place = header.find(rows, wanted, path.name)
-    for (top, left), (bottom, _) in [] if suffix == ".ods" else chosen.merged_cell_ranges:
-        for row in rows[top + 1 : bottom + 1] if top > place else []:
-            row[left : left + 1] = rows[top][left : left + 1]
+    if suffix != ".ods":
+        _fill_merged(rows, chosen.merged_cell_ranges, place)
     grid = pd.DataFrame(rows, dtype=object)
     _apply_styles(grid, styled, place)
     return header.table_under(grid, place).infer_objects()
+
+
+def _fill_merged(rows: list[list[Any]], ranges: Any, place: int) -> None:
+    """Under the header, give a merged cell's value to each row that it covers."""
+    for (top, left), (bottom, _) in ranges:
+        if top > place:
+            for row in rows[top + 1 : bottom + 1]:
+                row[left : left + 1] = rows[top][left : left + 1]
 
 
 def _preview(path: Path, wanted: Collection[str], name: str | None) -> tuple[str, list[Any]]:
