@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import prederr as pe
+from tests.resampling.engine import on_new_rows
 
 R = json.loads((Path(__file__).parents[1] / "reference" / "smoothers.json").read_text())
 
@@ -32,20 +33,9 @@ def test_spline(name):
             assert_allclose(spline.predict(new), fit["smooth_spline_pred"], atol=5e-3 * y.std())
             assert_allclose(spline.leverage_, exact["leverage"], atol=1e-7)
             assert_allclose([spline.edf_, spline.penalty_], [fit["edf"], exact["lambda"]], 1e-6)
-        left_out = by_penalty.predict_left_out([{}], x[:, None], y)[0]
-        assert_allclose(np.mean((y - left_out) ** 2), exact["loocv"], 1e-6)
-
-
-@pytest.mark.parametrize("name", ["doppler", "mcycle"])
-def test_spline_along_a_grid(name):
-    x, y = spline_data(name)
-    both = np.concatenate([x, R[name]["x_new"]])
-    grid = [{"edf": fit["edf"]} for fit in R[name]["fits"]]
-    splits = [np.split(np.arange(len(both)), [len(x)])]
-    (found,) = pe.SmoothingSpline().predict_splits(
-        grid, both[:, None], np.resize(y, len(both)), splits
-    )
-    assert_allclose(found, [fit["exact"]["pred"] for fit in R[name]["fits"]], atol=1e-6 * y.std())
+            assert_allclose(on_new_rows(spline, x, y, new), exact["pred"], atol=tolerance)
+        left_out = pe.cross_validate(by_penalty, x, y, folds="loo")
+        assert_allclose(left_out.estimate, exact["loocv"], 1e-6)
 
 
 @pytest.mark.parametrize("degree", range(1, 11))
@@ -58,8 +48,7 @@ def test_polynomial(degree):
     fitted = pe.Polynomial(degree).fit(X, y)
     assert_allclose(np.mean((y - fitted.predict(X)) ** 2), expected["train_mse"], 1e-8)
     assert_allclose(fitted.leverage_.max(), expected["max_leverage"], 1e-8)
-    left_out = fitted.predict_left_out([{}], X, y)[0]
-    assert_allclose(np.mean((y - left_out) ** 2), expected["loocv"], 1e-8)
+    assert_allclose(pe.cross_validate(fitted, X, y, folds="loo").estimate, expected["loocv"], 1e-8)
 
 
 def test_logistic_regression():

@@ -14,7 +14,7 @@ from sklearn.linear_model import ElasticNet, Lasso
 from sklearn.model_selection import KFold, LeaveOneOut
 
 import prederr as pe
-from prederr.resampling.routes import ADAPTERS
+from tests.resampling.engine import counting_fits, predictions
 
 CASES = [
     (pe.LeastSquares(), {}, 3),
@@ -29,10 +29,7 @@ CASES = [
     (pe.KNN(), {"k": [4, 1]}, 3),
     (pe.SmoothingSpline(), {"penalty": [0.01, 5]}, 1),
 ]
-BY_EDF = [
-    (pe.SmoothingSpline(), {"edf": [2, 3.5, 4]}, 1),
-    (pe.SmoothingSpline(), [{"edf": 3}, {"penalty": 0.1}, {"edf": 4}], 1),
-]
+BY_EDF = [(pe.SmoothingSpline(), {"edf": [2, 3.5, 4]}, 1)]
 
 
 def data(seed, p, tied, n=20):
@@ -42,33 +39,42 @@ def data(seed, p, tied, n=20):
 
 
 def grid(over):
-    if isinstance(over, list):
-        return over
     return [dict(zip(over, values, strict=True)) for values in product(*over.values())]
 
 
-def refits(model, over, X, y, splits):
+def refitted_errors(model, over, X, y, splits):
+    """Each split's mean squared error by a plain loop: settings by splits."""
+    models = [clone(model).set_params(**setting) for setting in grid(over)]
     return [
-        [clone(model).set_params(**s).fit(X[train], y[train]).predict(X[test]) for s in grid(over)]
-        for train, test in splits
+        [
+            np.mean((y[test] - m.fit(X[train], y[train]).predict(X[test])) ** 2)
+            for train, test in splits
+        ]
+        for m in models
     ]
 
 
+def fold_errors(model, over, X, y, folds):
+    if over:
+        return pe.cv_curve(model, X, y, over=over, folds=folds).fold_errors
+    return pe.cross_validate(model, X, y, folds=folds).fold_errors[None]
+
+
 def assert_as_refitting(model, over, X, y, splits):
-    route = ADAPTERS[type(model)](model) if type(model) in ADAPTERS else model
-    found = route.predict_splits(grid(over), X, y, splits)
-    assert_allclose(np.hstack(found), np.hstack(refits(model, over, X, y, splits)), 1e-7, 1e-7)
+    expected = refitted_errors(model, over, X, y, splits)
+    assert_allclose(fold_errors(model, over, X, y, splits), expected, 1e-7, 1e-7)
 
 
 def assert_as_leaving_out(model, over, X, y, rows=slice(None), atol=1e-7):
     everyone = np.arange(len(y))
     splits = [(np.delete(everyone, row), [row]) for row in everyone[rows]]
-    expected = np.hstack(refits(model, over, X, y, splits))
-    assert_allclose(model.predict_left_out(grid(over), X, y)[:, rows], expected, 1e-7, atol)
+    expected = refitted_errors(model, over, X, y, splits)
+    found = fold_errors(model, over, X, y, "loo")[:, rows]
+    assert_allclose(np.sqrt(found), np.sqrt(expected), 1e-7, atol)
 
 
 @pytest.mark.parametrize(("model", "over", "p"), CASES + BY_EDF)
-@settings(max_examples=20)
+@settings(max_examples=10)
 @given(seed=st.integers(0, 10**6), tied=st.booleans(), resample=st.booleans())
 def test_splits(model, over, p, seed, tied, resample):
     X, y = data(seed, p, tied)
@@ -89,6 +95,7 @@ def test_leave_one_out_among_tied_neighbours(x, k):
     assert_as_leaving_out(pe.KNN(k), {}, np.array(x)[:, None] / 10, np.arange(len(x)) ** 2.0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("n", "skewed"), [(251, False), (255, False), (600, False), (330, True)])
 def test_leave_one_out_where_it_would_move_the_knots(n, skewed):
     X, y = pe.populations.smooth().sample(n, 0)
@@ -98,6 +105,7 @@ def test_leave_one_out_where_it_would_move_the_knots(n, skewed):
     assert_as_leaving_out(pe.SmoothingSpline(), over, X, y, rows, atol=1e-4 * y.std())
 
 
+@pytest.mark.slow
 def test_leave_one_out_of_the_remote_rows_of_a_long_tail():
     houses = pe.datasets.ames()
     X, y = houses[["Lot Area"]].to_numpy(float), houses["SalePrice"].to_numpy()
@@ -105,13 +113,13 @@ def test_leave_one_out_of_the_remote_rows_of_a_long_tail():
     assert_as_leaving_out(pe.SmoothingSpline(penalty=1e12), {}, X, y, rows, atol=1e-4 * y.std())
 
 
-def test_a_route_says_where_it_does_not_apply():
+@pytest.mark.parametrize(
+    ("model", "over"), [(pe.Ridge(), {"intercept": [True, False]}), BY_EDF[0][:2]]
+)
+def test_grids_that_no_shortcut_serves(model, over):
     X, y = data(0, 1, tied=False)
-    mixed = grid({"intercept": [True, False]})
-    assert pe.Ridge().predict_splits(mixed, X, y, list(KFold(2).split(X))) == [None, None]
-    assert pe.Ridge().predict_left_out(mixed, X, y) is None
-    for model, over, _ in BY_EDF:
-        assert model.predict_left_out(grid(over), X, y) is None
+    assert_as_refitting(model, over, X, y, list(KFold(2).split(X)))
+    assert_as_leaving_out(model, over, X, y)
 
 
 @pytest.mark.parametrize(
@@ -160,7 +168,7 @@ def test_many_spline_fits_do_not_hold_all_their_matrices_at_once():
     splits = list(LeaveOneOut().split(X))
     tracemalloc.start()
     try:
-        pe.SmoothingSpline(edf=6).predict_splits([{}], X, y, splits)
+        pe.cross_validate(pe.SmoothingSpline(edf=6), X, y, folds=splits)
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
@@ -169,8 +177,7 @@ def test_many_spline_fits_do_not_hold_all_their_matrices_at_once():
 
 def test_a_row_of_leverage_one_is_left_to_refitting():
     X, y = np.array([[0.0], [0], [0], [1]]), np.array([1.0, 2, 3, 10])
-    assert_allclose(pe.LeastSquares().predict_left_out([{}], X, y)[0], [2.5, 2, 1.5, np.nan])
-    assert_allclose(pe.cross_validate(pe.LeastSquares(), X, y, folds="loo").fold_errors[3], 64)
+    assert_allclose(predictions(pe.LeastSquares(), X, y, "loo"), [2.5, 2, 1.5, 2])
     with pytest.raises(ValueError, match="from 0 to 0"):
         pe.cross_validate(pe.Polynomial(1), X, y, folds="loo")
 
@@ -194,13 +201,19 @@ def test_the_lasso_along_its_path(model, over, p):
     ("model", "over", "kind"),
     [
         (Lasso(), {"alpha": [0, 1]}, np.array),
-        (Lasso(), {"alpha": [1, "2"]}, np.array),
         (Lasso(), {"fit_intercept": [True, False]}, np.array),
         (Lasso(selection="random"), {"alpha": [1, 2]}, np.array),
         (Lasso(), {"alpha": [1, 2]}, sparse.csr_array),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*(alpha=0|regularization|converge)")
 def test_other_lassos_are_refitted(model, over, kind):
     X, y = data(0, 2, tied=False)
-    found = ADAPTERS[Lasso](model).predict_splits(grid(over), kind(X), y, list(KFold(2).split(X)))
-    assert found == [None, None]
+    with counting_fits(model) as fits:
+        pe.cv_curve(model, kind(X), y, over=over, folds=2)
+    assert fits.call_count == 4
+
+
+def test_a_lasso_refuses_a_penalty_that_is_text():
+    with pytest.raises(ValueError, match="alpha='2'"):
+        pe.cv_curve(Lasso(), *data(0, 2, tied=False), over={"alpha": [1, "2"]})

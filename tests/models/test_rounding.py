@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import prederr as pe
+from tests.resampling.engine import on_new_rows
 
 YEARS = np.arange(2000.0, 2021)
 
@@ -36,10 +37,11 @@ def test_a_polynomial_in_a_skewed_predictor(degree):
     new = np.concatenate([np.sort(x)[::50], np.sort(x)[-12:], [5000.5, 90_000, 250_000]])
     expected = polynomial_in_decimals(x, y, degree, new)
     assert_allclose(pe.Polynomial(degree).fit(x, y).predict(new), expected, 1e-7)
-    split = np.split(np.arange(len(x) + len(new)), [len(x)])
-    both, grid = np.append(x, new)[:, None], [{"degree": degree}, {"degree": 70}]
-    (found,) = pe.Polynomial().predict_splits(grid, both, np.resize(y, len(both)), [split])
-    assert_allclose(found[0], expected, 1e-7)
+    assert_allclose(on_new_rows(pe.Polynomial(degree), x, y, new), expected, 1e-7)
+    halves = [(np.arange(len(x))[::2], np.arange(len(x))[1::2])]
+    curve = pe.cv_curve(pe.Polynomial(), x, y, over={"degree": [degree, 70]}, folds=halves)
+    alone = pe.cross_validate(pe.Polynomial(degree), x, y, folds=halves)
+    assert_allclose(curve.table["estimate"][0], alone.estimate, 1e-6)
 
 
 @pytest.mark.parametrize(("degree", "error"), [(3, 1e-8), (4, 1e-5), (5, 5e-3)])

@@ -1,16 +1,29 @@
-"""The engine's predictions for given splits, for tests of it and of the models' routes."""
+"""Ways to see, from outside, what the engine predicts and how often it refits."""
 
-from prederr.resampling import Fits, gather, prepare, scorer
+from contextlib import contextmanager
+from unittest import mock
+
+import numpy as np
+
+import prederr as pe
 
 
-def fits(model, X, y, grid=({},), seed=0, **labels):
-    """Under squared loss, with a line of predictions for each setting of the grid."""
-    return Fits(model, gather(X, y, **labels), scorer(model, y), grid, seed, name="split")
+def predictions(model, X, y, folds, **options):
+    """The held-out predictions, in the order of the rows."""
+    found = pe.cross_validate(model, X, y, folds=folds, **options)
+    return found.predictions["predicted"].to_numpy()
 
 
-def left_out(model, X, y, grid=({},)):
-    """Each row's prediction from all the others: settings by rows."""
-    task = prepare(model, X, y, folds="loo")
-    with task.fits(model, grid=grid) as run:
-        ((_, predicted),) = run.held_out(task.folds)
-    return predicted
+def on_new_rows(model, x, y, new):
+    """Predictions at new values of one predictor, by way of a cross-validation."""
+    both = np.append(x, new)
+    split = tuple(np.split(np.arange(len(both)), [len(x)]))
+    return predictions(model, both, np.resize(y, len(both)), [split])
+
+
+@contextmanager
+def counting_fits(model):
+    """Yields a mock whose `call_count` is the number of calls of this class's `fit`."""
+    kind = type(model)
+    with mock.patch.object(kind, "fit", autospec=True, side_effect=kind.fit) as fit:
+        yield fit

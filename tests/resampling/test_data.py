@@ -1,5 +1,6 @@
 """Tables, text and indexes give what their plain forms give."""
 
+import tracemalloc
 from functools import partial
 
 import numpy as np
@@ -122,13 +123,53 @@ def test_held_out_predictions_join_by_the_frames_index(options):
     assert held.index.equals(frame.index)
 
 
-@pytest.mark.parametrize("model", [LinearRegression(), pe.Tuned(Ridge(), {"alpha": [0]})])
-def test_columns_in_another_order_are_refused(model):
+class ByPosition(LinearRegression):
+    """Records the names of its columns as LightGBM does, and likewise never checks them."""
+
+    def fit(self, X, y):
+        super().fit(X.to_numpy(), y)
+        self.feature_names_in_ = np.array([str(name).replace(" ", "_") for name in X])
+        return self
+
+    def predict(self, X):
+        return X.to_numpy() @ self.coef_ + self.intercept_
+
+
+@pytest.mark.parametrize("names", [[2019, 2020], ["lot area", "age"]])
+@pytest.mark.parametrize("model", [ByPosition(), pe.Tuned(Ridge(), {"alpha": [0]})])
+def test_columns_in_another_order_are_matched_by_name(model, names):
+    frame, y = pd.DataFrame(X, columns=names), X @ [2, -1]
+    assert pe.holdout_error(model.fit(frame, y), frame[names[::-1]], y).estimate == approx(0)
+
+
+def test_numbered_columns_out_of_order_are_refused_if_the_fit_kept_no_names():
     frame = pd.DataFrame(X, columns=[2019, 2020])
-    y = 2 * frame[2019] - frame[2020]
-    assert pe.holdout_error(model.fit(frame, y), frame, y).estimate == approx(0)
     with pytest.raises(ValueError, match="columns 2020, 2019"):
-        pe.holdout_error(model, frame[[2020, 2019]], y)
+        pe.holdout_error(LinearRegression().fit(frame, Y), frame[[2020, 2019]], Y)
+
+
+def test_one_long_document_does_not_pad_the_others():
+    documents = [*TEXT[1:], "good " * 200_000]
+    tracemalloc.start()
+    try:
+        found = pe.cross_validate(READER, documents, CLASS, folds=THIRDS, loss="zero_one")
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 4 * 36 * len(documents[-1]) / 2  # numpy's text takes four bytes a letter
+    assert found.fold_errors == approx(1 - cross_val_score(READER, documents, CLASS, cv=THIRDS))
+
+
+def test_genotypes_are_three_classes_and_a_stray_spelling_is_not():
+    number, genotypes = np.arange(36) % 3, np.array(["AA", "Aa", "aa"])
+    named, numbered = (
+        pe.cross_validate(GaussianNB(), X, y, folds=THIRDS, loss="accuracy").estimate
+        for y in (genotypes[number], number)
+    )
+    assert named == numbered
+    assert pe.GLM().fit(pd.DataFrame({"gene": genotypes[number]}), Y).edf_ == 3
+    with pytest.raises(ValueError, match="capitals or spaces"):
+        pe.cross_validate(GaussianNB(), X, ["Yes", "No", "yes"] * 12, loss="accuracy")
 
 
 @pytest.mark.parametrize("tuned", [False, True])

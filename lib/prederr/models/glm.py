@@ -1,13 +1,10 @@
 """statsmodels' generalized linear models, as scikit-learn estimators."""
 
-import warnings
-from collections.abc import Sequence
 from copy import copy
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import ClassifierTags, RegressorTags, Tags
 from sklearn.utils.metaestimators import available_if
@@ -15,10 +12,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from prederr import inputs
 from prederr.inputs import Floats
-from prederr.models.batched import designs, newton
-from prederr.models.checks import columns, likelihood
-from prederr.models.checks.formula import Formula
-from prederr.resampling.routes import Grid, Split
+from prederr.models.batched import newton
+from prederr.models.formula import Formula
+from prederr.resampling.routes import Grid, NoBestFit, Predictor, Splits
 
 FAMILIES = ("gaussian", "binomial", "poisson")
 
@@ -67,46 +63,38 @@ class GLM(BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
         if self.family == "binomial":
-            tags.estimator_type, tags.classifier_tags = (
-                "classifier",
-                ClassifierTags(multi_class=False),
-            )
+            tags.estimator_type = "classifier"
+            tags.classifier_tags = ClassifierTags(multi_class=False)
         else:
-            tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
+            tags.estimator_type = "regressor"
+            tags.regressor_tags = RegressorTags()
         return tags
 
     def fit(self, X: Any, y: Any) -> Self:
         """Fit by maximum likelihood."""
-        from statsmodels.genmod import generalized_linear_model  # slow to import
+        from prederr.models import likelihood  # statsmodels is slow to import
 
-        from prederr.models.checks import families
-
-        if self.family not in FAMILIES:
-            raise ValueError(f"family is one of {inputs.listing(FAMILIES)}, not {self.family!r}.")
-        self.__dict__.pop("results_", None)
+        check_family(self.family)
+        vars(self).pop("results_", None)
         response, table = self._response(y), inputs.predictors(X)
         inputs.same_rows(X=X, y=y)
-        glm, family = generalized_linear_model.GLM, families.family(self.family)
-        columns.remember(self, X, table)
-        self._formula = None
-        if self.formula is None and not isinstance(table, pd.DataFrame):
-            model = glm(response, designs.with_ones(table), family=family)
+        inputs.remember_columns(self, X)
+        self._formula, family = _read(self.formula, table), likelihood.FAMILIES[self.family]()
+        if self._formula is None:
+            model = likelihood.GLM(response, _with_ones(table), family)
         else:
-            self._formula = formula = Formula(self.formula, table)
-            data = formula.training.assign(_response=response)
-            with formula.errors():
-                model = _from_formula(glm, f"_response ~ {formula.text}", data, family)
+            model = self._formula.model(likelihood.GLM, response, family)
 
-        U = likelihood.orthonormal(model)
-        n, self.edf_ = len(U), float(U.shape[1])
-        model.df_model, model.df_resid = self.edf_ - 1, n - self.edf_
-        method = "qr" if U.shape == model.exog.shape else "lstsq"
-        with warnings.catch_warnings(action="ignore"):  # what they warn of is checked next
-            results = model.fit(tol=1e-10, maxiter=200, wls_method=method)
-            if self.family != "gaussian":
-                limit = copy(self)
-                limit.results_ = results
-                likelihood.check_maximum(U, response, limit)
+        results, separated = likelihood.maximise(model, self.family)
+        self.edf_ = results.df_model + 1.0
+        if separated:
+            limit = copy(self)
+            limit.results_ = results
+            raise NoBestFit(
+                "Separation: the predictors fit some responses perfectly, so a coefficient is "
+                "infinite. Use fewer predictors, merge rare categories, or use a penalised model.",
+                limit,
+            )
         self.results_: Any = results
         return self
 
@@ -127,17 +115,15 @@ class GLM(BaseEstimator):
         check_is_fitted(self, "results_")
         X = inputs.predictors(X)
         if self._formula is None or not isinstance(X, pd.DataFrame):
-            columns.check_width(self, X)
+            inputs.check_width(self, X)
         with np.errstate(over="ignore"):
             if self._formula is None:
-                mean = self.results_.predict(designs.with_ones(X))
+                mean = self.results_.predict(_with_ones(X))
             else:
-                data = self._formula.new_rows(X)
-                with self._formula.errors():
-                    mean = self.results_.predict(data)
+                mean = self._formula.predict(self.results_, X)
         return inputs.numbers(mean, "The prediction")
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: Any) -> Any:
         """The fitted mean at each row of X. For the binomial family, the likelier class."""
         mean = self._mean(X)
         return self.classes_[(mean >= 0.5).astype(int)] if self.family == "binomial" else mean
@@ -152,16 +138,31 @@ class GLM(BaseEstimator):
         """scikit-learn's default score: accuracy for the binomial family, otherwise R²."""
         return (ClassifierMixin if self.family == "binomial" else RegressorMixin).score(self, X, y)
 
-    def predict_splits(self, grid: Grid, X: Any, y: Floats, splits: Sequence[Split]) -> list[Any]:
-        """For each (train, test) split, the fitted means at every setting, or None to refit."""
-        means = []
-        for setting in (self.get_params() | setting for setting in grid):
-            design = designs.of_every_split(setting["formula"], inputs.predictors(X))
-            means.append(newton.predict(design, y, splits, setting["family"]))
-        by_split = zip(*means, strict=True)
-        return [None if any(m is None for m in found) else np.array(found) for found in by_split]
+    def _predictor(self, grid: Grid, X: Any, y: Floats) -> Predictor | None:
+        """The fast route: Newton's method, with one design for all the splits."""
+        by_setting: list[Any] = []
+        for setting in grid:
+            formula = _read(setting["formula"], X)
+            design = _with_ones(X) if formula is None else formula.design()
+            by_setting.append(newton.predictor(design, y, setting["family"]))
+
+        def predict(splits: Splits) -> list[Floats]:
+            by_split = zip(*(each(splits) for each in by_setting), strict=True)
+            return list(map(np.array, by_split))
+
+        return predict if all(by_setting) else None
 
 
-def _from_formula(_glm: Any, _formula: str, _data: pd.DataFrame, _family: Any) -> Any:
-    """A formula can see its caller's variables, so this caller has none called X or y."""
-    return _glm.from_formula(_formula, _data, family=_family, missing="raise")
+def check_family(family: str) -> None:
+    """Refuse a family that the library does not have."""
+    if family not in FAMILIES:
+        raise ValueError(f"family is one of {inputs.listing(FAMILIES)}, not {family!r}.")
+
+
+def _read(text: str | None, X: Any) -> Formula | None:
+    """The formula for these training rows. An array whose every column is used needs none."""
+    return Formula(text, X) if text or isinstance(X, pd.DataFrame) else None
+
+
+def _with_ones(X: Any) -> Floats:
+    return np.column_stack([np.ones(X.shape[0]), inputs.matrix(X)])

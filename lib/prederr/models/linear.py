@@ -1,44 +1,85 @@
 """Least squares and ridge regression."""
 
-from collections.abc import Mapping
 from functools import partial
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
+from prederr import inputs
 from prederr.inputs import Floats
-from prederr.models.basis import Basis, ridge_basis
-from prederr.models.batched import one_table
-from prederr.models.batched.linear import LinearRoutes
-from prederr.models.checks import parameters, rank
-from prederr.resampling.routes import Grid
+from prederr.models import rank
+from prederr.models.basis import Basis, BasisSmoother, Fitted, ridge_basis
+from prederr.models.batched import normal_equations
+from prederr.models.smoother import in_range
+from prederr.resampling.routes import Grid, Predictor
 
 
-class _Linear(LinearRoutes):
+class Linear(BasisSmoother):
     """Minimises RSS + penalty · ‖β‖², with the intercept free."""
 
     @property
     def coef_(self) -> Floats:
         """The slopes β, one for each column of X."""
-        return self._coefficients[len(self._coefficients) - self.n_features_in_ :, 0]
+        c = self._fitted.args[-1]  # the last argument that `_plane` was given
+        return c[_intercepts(self._grid) :, 0]
 
     @property
     def intercept_(self) -> float:
         """The prediction where every predictor is 0."""
-        return float(self._predict(np.zeros((1, self.n_features_in_)))[0])
+        return float(self._predict(0 * self._X[:1])[0])
 
-    def _basis(self, X: Floats, y: Floats, grid: Grid) -> Basis:
-        free, penalties = parameters.of_ridge(grid)
-        n, centre = len(X), np.full(len(X), free / len(X)) @ X
-        features = np.ones((n, free + len(centre)))
-        np.subtract(X, centre, out=features[:, free:])
-        R, Qty = one_table.qr(features, y)
-        length = np.sqrt((R[:, free:] ** 2).sum(axis=0) + n * centre**2)
-        svd = rank.svd(R[free:, free:], length, n, penalties)
-        return ridge_basis(partial(one_table.plane, centre), R, Qty, svd, penalties)
+    def _basis(self, grid: Grid, X: Floats, y: Floats) -> Basis:
+        free, penalties = _intercepts(grid), _penalties(grid)
+        n, centre = len(X), free * X.mean(axis=0)
+        R, Qty = rank.qr(np.hstack([np.ones((n, free)), X - centre]), y)
+        svd = rank.svd(R[free:, free:], np.linalg.norm(X, axis=0), n, penalties)
+        return ridge_basis(partial(_plane, centre), R, Qty, svd, penalties)
+
+    # The fast route. It does not serve a grid that has fits with and without an intercept.
+
+    def _shortcut(self, grid: Grid, X: Floats, y: Floats) -> Fitted | None:
+        table = normal_equations.Table(X, y, _intercepts(grid))
+        c = table.coefficients(_penalties(grid))
+        return None if c is None else partial(_plane, table.centre, c)
+
+    def _batched(self, grid: Grid, X: Floats, y: Floats) -> Predictor:
+        return normal_equations.predictor(X, y, _intercepts(grid), _penalties(grid))
+
+    def _predictor(self, grid: Grid, X: Any, y: Floats) -> Predictor | None:
+        return None if _mixed(grid) else super()._predictor(grid, X, y)
+
+    def _left_out(self, grid: Grid, X: Any, y: Floats) -> Floats | None:
+        if _mixed(grid):
+            return None
+        if X.shape[1] < len(y):
+            return super()._left_out(grid, X, y)
+        table = normal_equations.Table(inputs.matrix(X), y, _intercepts(grid))
+        return table.left_out(_penalties(grid))
 
 
-class LeastSquares(_Linear):
+def _plane(centre: Floats, c: Floats, X: Floats) -> Floats:
+    """β₀ + (x − centre)ᵀβ at each row x. Each column of c holds β₀, if there is one, and then β."""
+    free = len(c) - len(centre)
+    return c[:free].sum(axis=0) + (X - centre) @ c[free:]
+
+
+def _intercepts(grid: Grid) -> int:
+    """How many intercepts there are: 0 or 1."""
+    intercept = grid[0]["intercept"]
+    if intercept not in (True, False):
+        raise ValueError(f"intercept must be True or False, not {intercept!r}.")
+    return int(intercept)
+
+
+def _penalties(grid: Grid) -> Floats:
+    return in_range([{"penalty": 0} | setting for setting in grid], "penalty", 0)
+
+
+def _mixed(grid: Grid) -> bool:
+    return len({setting["intercept"] for setting in grid}) > 1
+
+
+class LeastSquares(Linear):
     """Linear regression by least squares.
 
     If many β fit equally well, as when p > n, it takes the one of least norm. It refuses columns
@@ -56,13 +97,13 @@ class LeastSquares(_Linear):
     (array([7.]), array([0.83, 0.33, 0.83]))
     """
 
-    simpler: ClassVar[Mapping[str, str]] = {"intercept": "smaller"}
+    simpler: ClassVar = {"intercept": "smaller"}
 
     def __init__(self, intercept: bool = True) -> None:
         self.intercept = intercept
 
 
-class Ridge(_Linear):
+class Ridge(Linear):
     """Ridge regression: minimises RSS + penalty · ‖β‖².
 
     The predictors are not scaled. To scale them, put a ``StandardScaler`` before it in a pipeline.
@@ -80,7 +121,7 @@ class Ridge(_Linear):
     array([1.])
     """
 
-    simpler: ClassVar[Mapping[str, str]] = {"penalty": "larger", "intercept": "smaller"}
+    simpler: ClassVar = {"penalty": "larger", "intercept": "smaller"}
 
     def __init__(self, penalty: float = 1.0, intercept: bool = True) -> None:
         self.penalty = penalty

@@ -1,16 +1,15 @@
 """k nearest neighbours, with ties shared."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from prederr import inputs
 from prederr.inputs import Floats
-from prederr.models.batched.search import Points
-from prederr.models.checks.parameters import whole_in_range
-from prederr.models.smoother import Smoother
-from prederr.resampling.routes import Grid, Split
+from prederr.models.batched.search import Points, rounding
+from prederr.models.smoother import Smoother, whole_in_range
+from prederr.resampling.routes import Grid, Predictor
 
 
 class KNN(Smoother):
@@ -30,48 +29,48 @@ class KNN(Smoother):
     array([[0.25, 0.5 , 0.25, 0.  ]])
     """
 
-    simpler: ClassVar[Mapping[str, str]] = {"k": "larger"}
+    simpler: ClassVar = {"k": "larger"}
 
     def __init__(self, k: int = 5) -> None:
         self.k = k
 
-    def _ks(self, grid: Grid, n: int) -> list[int]:
-        return whole_in_range(self._complete(grid), "k", 1, n, f" for {n} training rows")
-
-    def _fit(self, X: Floats, y: Floats) -> None:
-        (self._k,) = self._ks([{}], len(y))
-        self._points = Points(X, y)
+    def _fit(self, grid: Grid) -> None:
+        self._k, self._points = _ks(grid, len(self._y)), Points(self._X, self._y)
 
     def _predict(self, X: Floats) -> Floats:
-        return _means(self._points, X, [self._k])[0]
+        return self._points.means(X, self._k)[0]
 
     def _weights(self, X: Floats) -> Floats:
-        weights = np.zeros((len(X), len(self._points.X)))
-        for near in self._points.search(X, self._k):
-            weights[near.rows[:, None], near.points] = near.shared(near.places) / self._k
-        return weights[:, self._points.of_row]
+        distance, k = cdist(X, self._X), self._k
+        edge = np.sort(distance)[:, k - 1]  # the distance to the kth nearest row
+        tied = abs(distance - edge) <= rounding(X, edge)
+        inside = (distance < edge) & ~tied
+        share = (k - inside.sum(axis=1)) / tied.sum(axis=1)
+        return (inside + tied * share[:, None]) / k
 
-    def _leverage(self) -> Floats:
-        own = np.empty(len(self._points.X))
-        for near in self._points.search(self._points.X, self._k):  # each is its own nearest
-            own[near.rows] = near.shared(near.places)[:, 0] / self._k
-        return own[self._points.of_row]
+    @property
+    def leverage_(self) -> Floats:
+        """Each training row's weight in its own fitted value: 1/k, unless more rows share its x."""
+        return 1 / np.maximum(self._k, self._points.counts[self._points.of_row])
 
-    def predict_splits(self, grid: Grid, X: Any, y: Floats, splits: Sequence[Split]) -> list[Any]:
-        """For each (train, test) split, the predictions at every k from one search."""
-        X, ks = inputs.matrix(X), self._ks(grid, min(len(train) for train, _ in splits))
-        return [_means(Points(X[train], y[train]), X[test], ks) for train, test in splits]
+    @property
+    def edf_(self) -> float:
+        """The effective degrees of freedom: the sum of the leverages."""
+        return float(self.leverage_.sum())
 
-    def predict_left_out(self, grid: Grid, X: Any, y: Floats) -> Floats:
-        """Leave-one-out predictions: each row's k nearest among the other rows."""
+    # The fast route: one search serves every k.
+
+    def _predictor(self, grid: Grid, X: Any, y: Floats) -> Predictor:
         X = inputs.matrix(X)
-        return _means(Points(X, y), X, self._ks(grid, len(y) - 1), left_out=True)
+        return lambda splits: [
+            Points(X[train], y[train]).means(X[test], _ks(grid, len(train)))
+            for train, test in splits
+        ]
+
+    def _left_out(self, grid: Grid, X: Any, y: Floats) -> Floats:
+        X = inputs.matrix(X)
+        return Points(X, y).means(X, _ks(grid, len(y) - 1), left_out=True)
 
 
-def _means(points: Points, X: Floats, ks: list[int], left_out: bool = False) -> Floats:
-    """For each k, the mean of y over the first k places. Tied rows put their mean in each place."""
-    k, means = np.array(ks), np.empty((len(ks), len(X)))
-    for near in points.search(X, max(ks), left_out):
-        places = np.repeat(near.shared(near.totals), near.places.ravel()).reshape(-1, k.max())
-        means[:, near.rows] = (places.cumsum(axis=1)[:, k - 1] / k).T
-    return means
+def _ks(grid: Grid, n: int) -> Any:
+    return whole_in_range(grid, "k", 1, n, f" for {n} training rows")

@@ -1,16 +1,14 @@
 """Polynomial regression."""
 
-from collections.abc import Mapping
 from functools import partial
 from typing import ClassVar
 
 import numpy as np
 
 from prederr.inputs import Floats
+from prederr.models import rank
 from prederr.models.basis import Basis, BasisSmoother
-from prederr.models.batched import one_table
-from prederr.models.checks.columns import one_predictor
-from prederr.models.checks.parameters import whole_in_range
+from prederr.models.smoother import whole_in_range
 from prederr.resampling.routes import Grid
 
 
@@ -30,32 +28,31 @@ class Polynomial(BasisSmoother):
     array([16.])
     """
 
-    simpler: ClassVar[Mapping[str, str]] = {"degree": "smaller"}
+    simpler: ClassVar = {"degree": "smaller"}
 
     def __init__(self, degree: int = 3) -> None:
         self.degree = degree
 
-    def _basis(self, X: Floats, y: Floats, grid: Grid) -> Basis:
-        x = one_predictor(self, X)
+    def _basis(self, grid: Grid, X: Floats, y: Floats) -> Basis:
+        x = self._only_column(X)
         distinct = len(np.unique(x))
         degrees = whole_in_range(grid, "degree", 0, distinct - 1, f" for {distinct} distinct x")
 
         # Each polynomial is the last one times (x − root), with the root where the last is
         # largest. Such products stay far from dependent, even among a few very remote x.
-        P, steps = np.ones((max(degrees) + 1, len(x))), []
+        P, steps = np.ones((degrees.max() + 1, len(x))), []
         for j in range(1, len(P)):
-            root = x[np.abs(P[j - 1]).argmax()]
+            root = x[abs(P[j - 1]).argmax()]
             P[j] = P[j - 1] * (x - root)
-            steps.append((root, float(np.abs(P[j]).max())))
-            P[j] /= steps[-1][1]
-        R, Qty = one_table.qr(P.T, y)
-        kept = np.arange(len(P)) <= np.array(degrees)[:, None]
-        return Basis(
-            partial(_polynomial, steps), np.linalg.inv(R).astype(float), Qty, kept.astype(float)
-        )
+            size = abs(P[j]).max()
+            P[j] /= size
+            steps.append((root, size))
+        R, Qty = rank.qr(P.T, y)
+        kept = np.arange(len(P)) <= degrees[:, None]
+        return Basis(partial(_polynomial, steps), np.linalg.inv(R), Qty, 1.0 * kept)
 
 
-def _polynomial(steps: list[tuple[float, float]], X: Floats, c: Floats) -> Floats:
+def _polynomial(steps: list[tuple[float, float]], c: Floats, X: Floats) -> Floats:
     P = np.ones((len(c), len(X)))
     for j, (root, size) in enumerate(steps):
         P[j + 1] = P[j] * (X[:, 0] - root) / size

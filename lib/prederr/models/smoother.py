@@ -1,7 +1,7 @@
 """What linear smoothers share: each prediction is a weighted sum of the responses."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,26 +10,29 @@ from sklearn.utils.validation import check_is_fitted
 
 from prederr import inputs
 from prederr.inputs import Floats
-from prederr.models.checks import columns
-from prederr.resampling.routes import Grid, Setting
+from prederr.resampling.routes import Grid
 
 
-class Smoother(RegressorMixin, BaseEstimator, ABC):
+class Smoother(RegressorMixin, BaseEstimator):
     """A scikit-learn regressor whose prediction at x is Σ w(x, xᵢ) yᵢ, with weights free of y.
 
     `simpler` says of each parameter whether "smaller" or "larger" values give a simpler model.
     """
 
-    simpler: ClassVar[Mapping[str, str]] = {}
-    _known_leverage: Floats | None
+    simpler: ClassVar[Mapping[str, str]]
+    columns_: Any
+
+    # Each smoother supplies these, for arrays that have been checked.
+    _fit: Callable[..., None]
+    _predict: Callable[..., Floats]
+    _weights: Callable[..., Floats]
 
     def fit(self, X: Any, y: Any) -> Self:
         """Fit to the predictors X and the response y. A vector X is one predictor."""
-        table, response = inputs.predictors(X), inputs.numbers(y, "y")
+        self._X, self._y = inputs.matrix(X).copy(), inputs.numbers(y, "y").copy()
         inputs.same_rows(X=X, y=y)
-        self._fit(inputs.matrix(table).copy(), response.copy())
-        self._known_leverage = None
-        columns.remember(self, X, table)
+        self._fit([self.get_params()])
+        inputs.remember_columns(self, X)
         return self
 
     def predict(self, X: Any) -> Floats:
@@ -40,36 +43,36 @@ class Smoother(RegressorMixin, BaseEstimator, ABC):
         """The weights w(x, xᵢ): a row for each row x of X, and a column for each training row."""
         return self._weights(self._new_rows(X))
 
-    @property
-    def leverage_(self) -> Floats:
-        """Each training row's weight in its own fitted value, worked out when first asked for."""
-        check_is_fitted(self)
-        if self._known_leverage is None:
-            self._known_leverage = self._leverage()
-        return self._known_leverage
-
-    @property
-    def edf_(self) -> float:
-        """The effective degrees of freedom: the sum of the leverages."""
-        return float(self.leverage_.sum())
-
     def _new_rows(self, X: Any) -> Floats:
-        check_is_fitted(self, "n_features_in_")
-        return columns.as_in_training(self, [X] if np.isscalar(X) else X)
+        """The numbers in X, which must have the columns of the fit."""
+        check_is_fitted(self)
+        given, known = inputs.column_names(X), self.columns_
+        if given is not None and known is not None and not given.equals(known):
+            raise ValueError(
+                f"X has the columns {inputs.listing(given)}, but the model was fitted to "
+                f"{inputs.listing(known)}, in that order."
+            )
+        table = inputs.matrix([X] if np.isscalar(X) else X)
+        inputs.check_width(self, table)
+        return table
 
-    def _complete(self, grid: Grid = ({},)) -> list[Setting]:
-        """The grid, with this model's own value for each parameter that it leaves out."""
-        own = self.get_params()
-        return [own | setting for setting in grid]
+    def _only_column(self, X: Floats) -> Floats:
+        if X.shape[1] != 1:
+            raise ValueError(f"{type(self).__name__} takes one predictor, but X has {X.shape[1]}.")
+        return X[:, 0]
 
-    @abstractmethod
-    def _fit(self, X: Floats, y: Floats) -> None: ...
 
-    @abstractmethod
-    def _predict(self, X: Floats) -> Floats: ...
+def in_range(grid: Grid, name: str, low: float, high: float = np.inf, why: str = "") -> Floats:
+    """A parameter's values along the grid, refused unless all are from `low` to `high`."""
+    values = [setting[name] for setting in grid]
+    for value in values:
+        if isinstance(value, bool) or not (isinstance(value, Real) and low <= float(value) <= high):
+            allowed = f"of at least {low}" if high == np.inf else f"from {low} to {high}"
+            raise ValueError(f"{name} must be a number {allowed}{why}, not {value!r}.")
+    return np.array(values, dtype=float)
 
-    @abstractmethod
-    def _weights(self, X: Floats) -> Floats: ...
 
-    @abstractmethod
-    def _leverage(self) -> Floats: ...
+def whole_in_range(grid: Grid, name: str, low: int, high: int, why: str) -> Any:
+    """As `in_range`, for a parameter that counts something."""
+    values = in_range(grid, name, low, high, why).tolist()
+    return np.array([inputs.count(value, name, low) for value in values])

@@ -1,8 +1,7 @@
 """The natural cubic smoothing spline."""
 
-from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import compress
+from itertools import pairwise
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,11 +10,11 @@ from scipy.linalg import cholesky_banded, solve_banded
 
 from prederr import inputs
 from prederr.inputs import Floats
-from prederr.models.basis import Basis, BasisSmoother, Combine, ridge_basis
-from prederr.models.batched import long_spline, one_table, spline_kernel
-from prederr.models.checks.columns import one_predictor
-from prederr.models.checks.parameters import in_range
-from prederr.resampling.routes import Grid, Split
+from prederr.models import rank
+from prederr.models.basis import Basis, BasisSmoother, ridge_basis
+from prederr.models.batched import spline_kernel
+from prederr.models.smoother import in_range
+from prederr.resampling.routes import Grid, Predictor
 
 MOST_KNOTS = 250
 
@@ -48,7 +47,7 @@ class SmoothingSpline(BasisSmoother):
     3.0
     """
 
-    simpler: ClassVar[Mapping[str, str]] = {"edf": "smaller", "penalty": "larger"}
+    simpler: ClassVar = {"edf": "smaller", "penalty": "larger"}
 
     def __init__(self, edf: float | None = None, penalty: float | None = None) -> None:
         self.edf = edf
@@ -56,43 +55,40 @@ class SmoothingSpline(BasisSmoother):
 
     @property
     def penalty_(self) -> float:
-        return np.asarray(self._own.penalties).item() * np.ptp(self._training[0]) ** 3
+        return self._own.penalties.item() * np.ptp(self._X) ** 3
 
-    def _features(self, X: Floats, y: Floats, knots: Any = None) -> tuple[Combine, Floats, Floats]:
-        """A free straight line and curves of unit roughness. The spline is ridge on these."""
-        x = one_predictor(self, X)
+    def _basis(self, grid: Grid, X: Floats, y: Floats, knots: Any = None) -> Basis:
+        """The spline is ridge regression on a free straight line and curves of unit roughness."""
+        x = self._only_column(X)
         low, width = x.min(), np.ptp(x)
         if width == 0:
             raise ValueError(f"A spline needs two distinct x, but every x is {low:g}.")
-        curves = _curves(((_thinned(_distinct(x)) if knots is None else knots) - low) / width)
-        F, y = long_spline.condensed(curves, (x - low) / width, y)
-        return partial(_spline, low, width, curves), F, y
-
-    def _basis(self, X: Floats, y: Floats, grid: Grid, knots: Any = None) -> Basis:
-        spline, F, y = self._features(X, y, knots)
-        R, Qty = one_table.qr(F, y)
+        if knots is None:
+            knots = _thinned(_distinct(x))
+        curves = _curves((knots - low) / width)
+        R, Qty = rank.qr(*_condensed(curves, (x - low) / width, y))
         U, d, Vt = np.linalg.svd(R[2:, 2:])
-        return ridge_basis(spline, R, Qty, (U, d, Vt.T / d), _penalties(grid, d**2, np.ptp(X)))
+        spline = partial(_spline, low, width, curves)
+        return ridge_basis(spline, R, Qty, (U, d, Vt.T / d), _penalties(grid, d**2, width))
 
-    def _shortcut(self, X: Floats, y: Floats, grid: Grid) -> tuple[Combine, Floats] | None:
-        if len(grid) > 1 or grid[0]["edf"] is not None:
-            return None
-        spline, F, y = self._features(X, y)
-        found = long_spline.at_one_penalty(F, y, _penalties(grid, np.empty(0), np.ptp(X)).item())
-        return None if found is None else (spline, found)
+    # The fast route
 
-    def predict_left_out(self, grid: Grid, X: Any, y: Floats) -> Floats | None:
+    def _batched(self, grid: Grid, X: Floats, y: Floats) -> Predictor:
+        penalties = partial(_penalties, grid)
+        return partial(spline_kernel.predict, self._only_column(X), y, penalties, MOST_KNOTS)
+
+    def _left_out(self, grid: Grid, X: Any, y: Floats) -> Floats | None:
         """The leverage shortcut holds at a fixed penalty. At a fixed edf, the penalty moves."""
-        X, grid = inputs.matrix(X), self._complete(grid)
         if any(setting["edf"] is not None for setting in grid):
             return None
-        if len(distinct := _distinct(one_predictor(self, X))) <= MOST_KNOTS:
-            return super().predict_left_out(grid, X, y)
-        return long_spline.left_out(partial(self._basis, X, y, grid), X, y, distinct, _thinned)
-
-    def _all_at_once(self, grid: Grid, X: Floats, y: Floats, splits: Sequence[Split]) -> list[Any]:
-        x = one_predictor(self, X)
-        return spline_kernel.predict(x, y, splits, partial(_penalties, grid), MOST_KNOTS)
+        X = inputs.matrix(X)
+        x = _distinct(self._only_column(X))
+        if len(x) <= MOST_KNOTS:
+            return super()._left_out(grid, X, y)
+        # Leaving out a row moves the knots to its right. Refit the rows to which that matters.
+        none_move, all_move = np.append(_thinned(x[:-1]), x[-1]), np.append(x[0], _thinned(x[1:]))
+        first, last = (self._basis(grid, X, y, k).left_out(X, y) for k in (none_move, all_move))
+        return np.where(abs(first - last) < 1e-4 * y.std(), (first + last) / 2, np.nan)
 
 
 def _distinct(x: Floats) -> Floats:
@@ -126,17 +122,32 @@ def _curves(knots: Floats) -> PPoly:
     return PPoly(pieces, breaks)
 
 
-def _spline(low: float, width: float, curves: PPoly, X: Floats, c: Floats) -> Floats:
+def _spline(low: float, width: float, curves: PPoly, c: Floats, X: Floats) -> Floats:
     return PPoly(np.tensordot(curves.c, c, 1), curves.x)((X[:, 0] - low) / width)
+
+
+def _condensed(curves: PPoly, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """The curves at x, and y; or fewer rows with the same sums of products, and so the same fit.
+
+    Between two knots every curve is a cubic, so four rows can stand for all the rows there.
+    """
+    if len(x) <= 8 * len(curves.x) + 100:
+        return curves(x), y
+    order = x.argsort()
+    x, y, features, responses = x[order], y[order], [], []
+    for j, (start, stop) in enumerate(pairwise(x.searchsorted(curves.x))):
+        R, Qty = rank.qr(np.vander(x[start:stop] - curves.x[j], 4), y[start:stop])
+        features.append(R @ curves.c[:, j])
+        responses.append(Qty)
+    return np.vstack(features), np.hstack(responses)
 
 
 def _penalties(grid: Grid, d: Floats, width: Any) -> Floats:
     """Each setting's penalty for x of range 1, given the eigenvalues d in falling order."""
     if any((setting["edf"] is None) == (setting["penalty"] is None) for setting in grid):
         raise ValueError("Give SmoothingSpline an edf or a penalty, and not both.")
-    given, most = np.array([setting["edf"] is None for setting in grid]), d.shape[-1] + 2
-    edf = in_range([*compress(grid, ~given)], "edf", 2, most, f" for {most} knots (distinct x)")
-    penalties = np.empty((*d.shape[:-1], len(grid)))
-    penalties[..., given] = in_range([*compress(grid, given)], "penalty", 0) / width**3
-    penalties[..., ~given] = spline_kernel.penalties_for(edf - 2, d)  # Σ d/(d + penalty) = edf − 2
-    return penalties
+    if grid[0]["edf"] is None:
+        return in_range(grid, "penalty", 0) / width**3
+    knots = d.shape[-1] + 2
+    edf = in_range(grid, "edf", 2, knots, f" for {knots} knots (distinct x)")
+    return spline_kernel.penalties_for(edf - 2, d)  # Σ d/(d + penalty) = edf − 2

@@ -1,19 +1,14 @@
-"""Fit one copy of a model, with a seed, and with inner folds that respect groups and time."""
+"""Fit one copy of a model, with a seed and with inner folds that respect groups and time."""
 
-from collections.abc import Callable
 from inspect import signature
-from typing import Any
+from textwrap import shorten
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
-from sklearn import config_context
-from sklearn.base import BaseEstimator, clone
-from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
-from sklearn.ensemble import (
-    StackingClassifier,
-    StackingRegressor,
-    VotingClassifier,
-    VotingRegressor,
-)
+import pandas as pd
+from scipy import sparse
+from sklearn import compose, config_context, ensemble
+from sklearn.base import clone
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import TargetEncoder
 
@@ -25,10 +20,18 @@ from prederr.resampling.kinds import classifies, configured, parts
 from prederr.resampling.routes import NoBestFit, Setting
 
 # These hand each of their parts all their rows, in order.
-_SAME_ROWS = (
-    Pipeline, FeatureUnion, ColumnTransformer, TransformedTargetRegressor,
-    VotingClassifier, VotingRegressor,
+SAME_ROWS = (
+    Pipeline, FeatureUnion, compose.ColumnTransformer, compose.TransformedTargetRegressor,
+    ensemble.VotingClassifier, ensemble.VotingRegressor,
 )  # fmt: skip
+STACKS = ensemble.StackingClassifier, ensemble.StackingRegressor
+
+
+@runtime_checkable
+class Tuner(Protocol):
+    """A model, such as `Tuned`, that draws folds for itself and for each of its candidates."""
+
+    def candidates(self) -> list[Any]: ...
 
 
 def draw_seed(rng: Rng) -> int:
@@ -38,11 +41,11 @@ def draw_seed(rng: Rng) -> int:
 
 def fit(model: Any, data: Data, setting: Setting, seed: Any) -> Any:
     """A copy of the model with this setting, fitted to the data."""
-    return Recipe(configured(model, setting), copy=lambda own: own).fit(data, seed)
+    return Recipe(model, setting).fit(data, seed)
 
 
 class Recipe:
-    """A model, with what each fit of it needs worked out once.
+    """A model at one setting, with what each fit of it needs worked out once.
 
     Attributes
     ----------
@@ -50,61 +53,54 @@ class Recipe:
         Whether it has a use for the rows' groups and times.
     """
 
-    def __init__(self, model: Any, copy: Callable[[Any], Any] = clone) -> None:
-        self.model, self._copy = model, copy
-        parameters = self.model.get_params()
-        named = [(path, path.rpartition("__")[2], value) for path, value in parameters.items()]
-        self._unseeded = [
-            p for p, name, v in named if v is None and name in ("random_state", "rng")
-        ]
-        self._splitters = [p for p, name, v in named if name == "cv" and hasattr(v, "split")]
-        self._keywords = _keywords(self.model)
-        self._has_folds = _has_folds(self.model, parameters)
-        self._valid: bool | None = None  # one fit is enough to check the parameters
+    def __init__(self, model: Any, setting: Setting) -> None:
+        self.setting = setting
+        self.model = model = configured(model, setting) if setting else model
+        self._unseeded, self._splitters = [], {}
+        for path, value in model.get_params().items():
+            parameter = path.rpartition("__")[2]
+            if parameter in ("random_state", "rng") and value is None:
+                self._unseeded.append(path)
+            elif parameter == "cv" and hasattr(value, "get_n_splits"):
+                self._splitters[path] = value
+        self._keywords, self._has_folds = _keywords(model), _has_folds(model)
         self.splits_rows = self._has_folds or bool(self._keywords)
+        self._valid: bool | None = None  # one fit is enough to check the parameters
+
+    def copy(self, data: Data, seed: Any) -> Any:
+        """An unfitted copy, with a seed wherever it lacks one, and inner folds for these data."""
+        model = clone(self.model)
+        if self._unseeded or self._splitters:
+            rng = np.random.default_rng(seed)
+            seeds = {path: int(rng.integers(2**31)) for path in self._unseeded}
+            splitters = {path: seeded(cv, rng) for path, cv in self._splitters.items()}
+            model.set_params(**seeds, **splitters)
+        if self._has_folds and not data.independent:
+            _draw_inner_folds(model, data, seed, _last(model))
+        return model
 
     def fit(self, data: Data, seed: Any) -> Any:
         """A copy, fitted to the data."""
         model = self.copy(data, seed)
-        given = {"groups": data.groups, "time": data.time, "gap": data.gap or None}
-        labels = {
-            key: given[name] for name, key in self._keywords.items() if given[name] is not None
+        known = {"groups": data.groups, "time": data.time, "gap": data.gap or None}
+        given = {
+            key: known[name] for name, key in self._keywords.items() if known[name] is not None
         }
+        routing = False if given else None  # they go by their steps' names, which needs it off
         try:
-            # The labels go by their steps' names, which works only while routing is off.
-            routing = False if labels else None
             with config_context(
                 enable_metadata_routing=routing, skip_parameter_validation=self._valid
             ):
-                model.fit(inputs.as_read_by(model, data.X), data.y, **labels)
+                model.fit(inputs.as_read_by(model, data.X), data.y, **given)
         except NoBestFit as error:
             error.limit = _ending_in(model, error.limit)
             raise
         self._valid = True
         return model
 
-    def copy(self, data: Data, seed: Any) -> Any:
-        """An unfitted copy, with a seed wherever it lacks one, and inner folds for these data."""
-        model = self._copy(self.model)
-        if self._unseeded or self._splitters:
-            generator = np.random.default_rng(seed)
-            seeds = generator.integers(2**31, size=len(self._unseeded)).tolist()
-            if (
-                self._unseeded == ["random_state"]
-                and type(model).set_params is BaseEstimator.set_params
-            ):
-                model.random_state = seeds[0]  # which is all that it would do, far more slowly
-            else:
-                model.set_params(**dict(zip(self._unseeded, seeds, strict=True)))
-            for path in self._splitters:
-                model.set_params(**{path: seeded(model.get_params()[path], generator)})
-        if self._has_folds and not data.independent:
-            _draw_inner_folds(model, data, seed, _last(model))
-        return model
-
 
 def _last(model: Any) -> Any:
-    return _last(model.steps[-1][1]) if isinstance(model, Pipeline) else model
+    return _last(model[-1]) if isinstance(model, Pipeline) else model
 
 
 def _keywords(model: Any) -> dict[str, str]:
@@ -116,38 +112,33 @@ def _keywords(model: Any) -> dict[str, str]:
     return {name: name for name in ("groups", "time", "gap") if name in taken}
 
 
-def _has_folds(model: Any, parameters: Any = None) -> bool:
-    inside = parts(model if parameters is None else parameters)
-    return hasattr(model, "cv") or hasattr(model, "candidates") or any(map(_has_folds, inside))
+def _has_folds(model: Any) -> bool:
+    return hasattr(model, "cv") or isinstance(model, Tuner) or any(map(_has_folds, parts(model)))
 
 
 def _draw_inner_folds(model: Any, data: Data, seed: Any, last: Any, reached: bool = True) -> None:
     """Give folds that respect the data to every part that has a `cv`, or refuse."""
-    if hasattr(model, "candidates") and model is last:  # a Tuned does this for its own parts
+    if isinstance(model, Tuner) and model is last:  # its `fit` is handed the groups and times
         return
-    cv = model.get_params(deep=False).get("cv", "prefit")
+    cv, timed = model.get_params(deep=False).get("cv", "prefit"), data.time is not None
     # An encoder chooses nothing, and must encode the earliest rows too.
-    has_folds = not isinstance(cv, str) and (data.time is None or type(model) is not TargetEncoder)
-    if hasattr(model, "candidates") or (has_folds and not reached):
+    has_folds = not isinstance(cv, str) and not (timed and isinstance(model, TargetEncoder))
+    if isinstance(model, Tuner) or (has_folds and not reached):
         raise ValueError(
             f"{type(model).__name__} makes folds of its own where the groups, the time order or "
             "the copies of a resampled row cannot reach them. Tune with Tuned, around the whole "
             "model or as the last step of a pipeline."
         )
-    if (
-        has_folds
-        and data.time is not None
-        and isinstance(model, StackingClassifier | StackingRegressor)
-    ):
-        raise ValueError(
-            "A stack predicts every row from the others, the future among them, so it cannot "
-            "respect the time order. Average its members with a voting ensemble."
-        )
     if has_folds:
-        rng, stratify = np.random.default_rng(seed), classifies(last)
-        model.set_params(cv=list(make_folds(data, 5 if cv is None else cv, 1, stratify, rng)))
+        if timed and isinstance(model, STACKS):
+            raise ValueError(
+                "A stack predicts every row from the others, the future among them, so it cannot "
+                "respect the time order. Average its members with a voting ensemble."
+            )
+        rng = np.random.default_rng(seed)
+        model.set_params(cv=list(make_folds(data, cv or 5, 1, classifies(last), rng)))
     for part in parts(model):
-        _draw_inner_folds(part, data, seed, last, reached and isinstance(model, _SAME_ROWS))
+        _draw_inner_folds(part, data, seed, last, reached and isinstance(model, SAME_ROWS))
 
 
 def _ending_in(model: Any, limit: Any) -> Any:
@@ -156,4 +147,35 @@ def _ending_in(model: Any, limit: Any) -> Any:
         name, last = model.steps[-1]
         inner = _ending_in(last, limit)
         return None if inner is None else Pipeline([*model.steps[:-1], (name, inner)])
-    return limit if type(limit) is type(model) or hasattr(model, "candidates") else None
+    return limit if type(limit) is type(model) or isinstance(model, Tuner) else None
+
+
+class FitFailed(ValueError):
+    """One fit of many failed. It is never dropped from an average."""
+
+
+def failure(recipe: Recipe, where: str, X: Any, X_test: Any, error: Exception) -> FitFailed:
+    """The model's own error, with the split, the setting and any columns that may be the cause."""
+    at = "".join(f", {name}={shorten(repr(value), 80)}" for name, value in recipe.setting.items())
+    message = (
+        f"{type(recipe.model).__name__} failed on {where}{at} ({X.shape[0]} training rows). "
+        f"{type(error).__name__}: {error}"
+    )
+    if isinstance(error, FitFailed) or sparse.issparse(X):  # inner folds have named the columns
+        return FitFailed(message)
+    train, test = pd.DataFrame(X).infer_objects(), pd.DataFrame(X_test)
+    if (missing := train.isna().any() | test.isna().any()).any():
+        message += (
+            f"\nX has missing values: see {inputs.listing(train.columns[missing])}. If the model "
+            "cannot take them, start its pipeline with an imputer such as SimpleImputer."
+        )
+    text = train.select_dtypes(exclude=["number", "bool", "datetime", "datetimetz"])
+    for name in text:
+        if unseen := sorted(set(test[name].dropna().map(str)) - set(text[name].map(str))):
+            message += (
+                f"\nColumn {name!r} holds {inputs.listing(unseen, 3)}, which the training rows "
+                "lack. OneHotEncoder(handle_unknown='ignore') copes with that."
+            )
+    if not text.empty:
+        message += f"\nX has text, which most models need encoded: see {inputs.listing(text)}."
+    return FitFailed(message)

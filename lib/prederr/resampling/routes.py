@@ -1,32 +1,45 @@
-"""What a model may offer the engine: the same predictions as refitting, for less work."""
+"""Fast routes: ways to get the same predictions as refitting, for less work."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple
 
 from prederr.inputs import Floats, Rows
 
 Setting = dict[str, Any]
 Grid = Sequence[Setting]
 Split = tuple[Rows, Rows]  # the positions of the training rows, which may repeat, and the test rows
+Splits = Sequence[Split]
+
+# For each split, the predictions (settings by test rows), or None to have it refitted.
+Predictor = Callable[[Splits], Sequence[Floats | None]]
 
 BATCH_SIZE = 2**21  # how many numbers a batch of splits may hold, roughly
 
-# Routes for other libraries' models: from a class to the function that wraps one of its models.
-ADAPTERS: dict[type, Callable[[Any], "FastRoute"]] = {}
 
+class Route(NamedTuple):
+    """Two functions of (model, grid, X, y), where each setting lists all the model's parameters.
 
-class FastRoute(Protocol):
-    """A route says where it does not apply, and the model is then refitted. It raises only what
-    `fit` would raise. A classifier of two classes gets y as 0 or 1, and predicts P(Y = 1).
+    Either may return None where it does not apply, and raises only what `fit` would raise.
+    A classifier of two classes is given y as 0 or 1, and predicts P(Y = 1).
 
-    It may also have ``predict_left_out(grid, X, y)``: each row's prediction from all the other
-    rows, settings by rows, with NaN or None where that does not apply.
+    Attributes
+    ----------
+    predictor
+        Does the work that all splits share, and returns a function of the splits.
+    left_out
+        Gives each row's prediction from all the others: settings by rows, with NaN to refit.
     """
 
-    def predict_splits(
-        self, grid: Grid, X: Any, y: Floats, splits: Sequence[Split]
-    ) -> Sequence[Floats | None]:
-        """For each (train, test) split, the predictions (settings by test rows), or None."""
+    predictor: Callable[..., Predictor | None]
+    left_out: Callable[..., Floats | None] | None = None
+
+
+ROUTES: dict[type, Route] = {}  # filled in by prederr.models
+
+
+def route(model: Any) -> Route | None:
+    """The model's fast route. A subclass has none, because it may fit in its own way."""
+    return ROUTES.get(type(model))
 
 
 class NoBestFit(ValueError):
@@ -35,15 +48,3 @@ class NoBestFit(ValueError):
     def __init__(self, message: str, limit: Any = None) -> None:
         super().__init__(message)
         self.limit = limit
-
-
-def route(model: Any) -> Any:
-    """The model's fast route, or None. A subclass that fits or predicts its own way has none."""
-    if type(model) in ADAPTERS:
-        return ADAPTERS[type(model)](model)
-    for kind in type(model).__mro__:
-        if "predict_splits" in vars(kind):
-            return model
-        if not vars(kind).keys().isdisjoint(("fit", "predict", "predict_proba")):
-            break
-    return None

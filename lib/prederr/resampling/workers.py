@@ -1,65 +1,41 @@
 """Run many small jobs in order: on one core, on several, or on a cluster."""
 
 import sys
-import threading
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import CancelledError
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from contextvars import ContextVar
 from functools import cache
-from itertools import islice, repeat
-from typing import Any, TypeVar
+from itertools import islice
+from typing import Any
 
 from joblib import effective_n_jobs
 from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
-
 MOST_WORKERS = 10_000
 PATIENCE = 3.0  # seconds before a progress bar appears
 
 _inside_job = ContextVar("inside_job", default=False)
-_lock = threading.Lock()
-_holders, _own_threads = 0, [1]
 
 
 @cache
-def _blas_libraries() -> list[Any]:
-    return ThreadpoolController().select(user_api="blas").lib_controllers  # takes milliseconds
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")  # the search takes milliseconds
 
 
-@contextmanager
-def one_thread() -> Iterator[None]:
+def one_thread() -> AbstractContextManager[Any]:
     """Hold BLAS to one thread. On small matrices and busy cores, more can be 20 times slower."""
-    global _holders, _own_threads
-    with _lock:  # the limit is the whole process's, so the last thread out lifts it
-        if _holders == 0:
-            _own_threads = [library.num_threads for library in _blas_libraries()]
-            _set_threads(repeat(1))
-        _holders += 1
-    try:
-        yield
-    finally:
-        with _lock:
-            _holders -= 1
-            if _holders == 0:
-                _set_threads(_own_threads)
-
-
-def _set_threads(counts: Iterable[int]) -> None:
-    for library, count in zip(_blas_libraries(), counts, strict=False):
-        library.set_num_threads(count)
+    # The limit is the whole process's. A thread that finds it set leaves it for the setter to lift.
+    if all(library["num_threads"] == 1 for library in _blas().info()):
+        return nullcontext()
+    return _blas().limit(limits=1)
 
 
 def ordered_map(
-    function: Callable[[Item], Outcome],
-    items: Iterable[Item],
-    n_jobs: int | None = None,
-    total: int | None = None,
-) -> Generator[Outcome, None, None]:
+    function: Any, items: Iterable[Any], n_jobs: int | None = None, total: int | None = None
+) -> Generator[Any]:
     """Yield ``function(item)`` for each item in order, reading the items as they are needed.
 
     Closing the generator stops the workers.
@@ -81,20 +57,19 @@ def ordered_map(
         raise ValueError(f"n_jobs is past the limit of {MOST_WORKERS:,}. Use −1 for one a core.")
     nested = _inside_job.get()
     if (nested and n_jobs is None) or effective_n_jobs(n_jobs) == 1:
-        outcomes: Generator[Outcome, None, None] = (_run(function, item) for item in items)
+        outcomes = (_run(function, item) for item in items)
     else:
         outcomes = _on_workers(function, items, n_jobs)
     with closing(outcomes):
         if nested or (screen := _screen()) is None:
             yield from outcomes
         else:
-            look = {"file": screen, "delay": PATIENCE, "leave": False, "ncols": 72}
-            yield from tqdm(outcomes, total=total, **look)
+            yield from tqdm(
+                outcomes, total=total, file=screen, delay=PATIENCE, leave=False, ncols=72
+            )
 
 
-def _on_workers(
-    function: Callable[[Item], Outcome], items: Iterable[Item], n_jobs: int | None
-) -> Generator[Outcome, None, None]:
+def _on_workers(function: Any, items: Iterable[Any], n_jobs: int | None) -> Generator[Any]:
     jobs = (delayed(_run)(function, item) for item in items)
     with one_thread():  # workers that are threads may not be allowed to set the limit themselves
         outcomes = Parallel(n_jobs, return_as="generator")(jobs)
@@ -105,11 +80,10 @@ def _on_workers(
                 outcomes.throw(CancelledError())
 
 
-def _run(function: Callable[[Item], Outcome], item: Item) -> Outcome:
+def _run(function: Callable[[Any], Any], item: Any) -> Any:
     token = _inside_job.set(True)
     try:
-        # A worker thread that outlived the caller's limit might not be allowed to lift it.
-        with nullcontext() if _holders else one_thread():
+        with one_thread():
             return function(item)
     finally:
         _inside_job.reset(token)

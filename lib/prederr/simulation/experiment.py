@@ -95,7 +95,7 @@ def training_sets(
         splits = dict(zip(numbers, zip(rows[:, :n], rows[:, n:], strict=True), strict=True))
         fits = Fits(model, Data(all_X, all_y.ravel()), loss, grid, seed, name="sample")
         return [
-            Trial(*s, p, rng)
+            Trial(*s, p.predictions, rng)
             for s, p, rng in zip(samples, fits.batch(splits), streams, strict=True)
         ]
 

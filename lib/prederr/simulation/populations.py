@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from prederr import inputs
 from prederr.inputs import Floats, Rng
-from prederr.models.glm import FAMILIES
+from prederr.models.glm import check_family
 
 MOST_PREDICTORS = 10_000_000
 
@@ -47,8 +47,7 @@ class Population:
         sd: Spread | None = None,
         family: str = "gaussian",
     ) -> None:
-        if family not in FAMILIES:
-            raise ValueError(f"family is one of {inputs.listing(FAMILIES)}, not {family!r}.")
+        check_family(family)
         if (sd is None) == (family == "gaussian"):
             raise ValueError("Give sd for the gaussian family, and for no other.")
         self._f, self._predictors, self.sd, self.family = mean, predictors, sd, family

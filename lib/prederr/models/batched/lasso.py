@@ -1,8 +1,5 @@
 """scikit-learn's lasso and elastic net along a grid of penalties, each fit starting at the last."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import chain
 from numbers import Real
 from typing import Any
 
@@ -11,41 +8,35 @@ from scipy import sparse
 from sklearn.linear_model import ElasticNet, enet_path
 from sklearn.utils import check_array
 
-from prederr.inputs import Floats
-from prederr.resampling.routes import Grid, Split
+from prederr.inputs import Floats, Rows
+from prederr.resampling.routes import Grid, Predictor
 
 
-@dataclass(frozen=True)
-class Path:
-    """The route of a `Lasso` or an `ElasticNet`. It equals refitting to within their `tol`."""
+def predictor(model: ElasticNet, grid: Grid, X: Any, y: Floats) -> Predictor | None:
+    """The route for a grid of alpha and l1_ratio. It equals refitting to within the model's tol."""
+    own = model.get_params()
+    values = [[setting["alpha"], setting.get("l1_ratio", 1)] for setting in grid]
+    varied = {name for setting in grid for name in own if setting[name] is not own[name]}
+    if len(grid) == 1 or varied - {"alpha", "l1_ratio"} or model.selection != "cyclic":
+        return None
+    positive = (isinstance(v, Real) and 0 < float(v) < np.inf for pair in values for v in pair)
+    if sparse.issparse(X) or not all(positive):
+        return None
+    X = check_array(X, dtype=float)
+    alphas, ratios = np.transpose(values)
 
-    model: ElasticNet
-
-    def predict_splits(self, grid: Grid, X: Any, y: Floats, splits: Sequence[Split]) -> list[Any]:
-        """For each (train, test) split, the predictions at every alpha and l1_ratio."""
-        model = self.model
-        pairs = [(s.get("alpha", model.alpha), s.get("l1_ratio", model.l1_ratio)) for s in grid]
-        if (
-            len(grid) == 1
-            or sparse.issparse(X)
-            or model.selection != "cyclic"
-            or any(setting.keys() - {"alpha", "l1_ratio"} for setting in grid)
-            or not all(isinstance(v, Real) and 0 < float(v) < np.inf for v in chain(*pairs))
-        ):
-            return [None] * len(splits)
-        X, (alphas, ratios) = check_array(X, dtype=float), np.array(pairs, dtype=float).T
-        return [self._split(alphas, ratios, X[train], y[train], X[test]) for train, test in splits]
-
-    def _split(self, alphas: Floats, ratios: Floats, X: Floats, y: Floats, new: Floats) -> Floats:
-        model, slopes = self.model, np.empty((len(alphas), X.shape[1]))
-        centre, level = model.fit_intercept * X.mean(axis=0), model.fit_intercept * y.mean()
-        X, y = np.subtract(X, centre, order="F"), y - level
-        options = {"positive": model.positive, "tol": model.tol, "max_iter": model.max_iter}
-        tall = len(X) > X.shape[1]
-        options |= {"precompute": X.T @ X, "Xy": y @ X} if tall else {"precompute": False}
-        for ratio in np.unique(ratios):
+    def predict(train: Rows, test: Rows) -> Floats:
+        centre = model.fit_intercept * X[train].mean(axis=0)
+        level = model.fit_intercept * y[train].mean()
+        slopes = np.empty((len(grid), len(centre)))
+        for ratio in set(ratios):
             at = np.flatnonzero(ratios == ratio)
             at = at[np.argsort(-alphas[at])]  # the order in which the path comes back
-            path = enet_path(X, y, l1_ratio=ratio, alphas=alphas[at], check_input=False, **options)
-            slopes[at] = path[1].T
-        return level + slopes @ (new - centre).T
+            _, path, _ = enet_path(
+                X[train] - centre, y[train] - level, l1_ratio=ratio, alphas=alphas[at],
+                positive=model.positive, tol=model.tol, max_iter=model.max_iter,
+            )  # fmt: skip
+            slopes[at] = path.T
+        return level + slopes @ (X[test] - centre).T
+
+    return lambda splits: [predict(*split) for split in splits]

@@ -1,93 +1,76 @@
 """A GLM's fits to many splits, by Newton's method on all of them together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import logit
 
 from prederr.inputs import Floats
-from prederr.models.batched import one_table
-from prederr.resampling.routes import BATCH_SIZE, Split
+from prederr.resampling.routes import BATCH_SIZE, Predictor, Splits
 
 
 class Family(NamedTuple):
-    link: Callable[[Any], Any]
+    """The mean at a linear predictor, the variance at a mean, and a first guess from y."""
+
     mean: Callable[[Any], Any]
     variance: Callable[[Any], Any]
-    allows: Callable[[Any], Any]
+    guess: Callable[[Any], Any]
 
 
 FAMILIES = {
-    "gaussian": Family(np.positive, np.positive, np.ones_like, np.isfinite),
-    "binomial": Family(
-        logit, lambda t: 1 / (1 + np.exp(-t)), lambda m: m - m * m, lambda y: y * y == y
-    ),
-    "poisson": Family(np.log, np.exp, np.positive, lambda y: y >= 0),
+    "gaussian": Family(np.positive, np.ones_like, np.positive),
+    "binomial": Family(lambda t: 1 / (1 + np.exp(-t)), lambda p: p - p * p, lambda y: 2 * y - 1),
+    "poisson": Family(np.exp, np.positive, np.log1p),
 }
 
 
-@np.errstate(all="ignore")
-def predict(design: Floats | None, y: Floats, splits: Sequence[Split], name: str) -> list[Any]:
-    """Each split's means at its test rows. None under separation or nearly dependent columns."""
-    family, nothing = FAMILIES.get(name), [None] * len(splits)
-    if design is None or family is None or not family.allows(y).all():
-        return nothing
+def predictor(design: Floats | None, y: Floats, name: str) -> Predictor | None:
+    """Gives each split's means at its test rows: NaN under separation or near dependence."""
+    family = FAMILIES.get(name)
+    if design is None or family is None or family.variance(y).min() < 0:
+        return None
     n, p = design.shape
-    if not 0 < p < n or not np.isfinite(design).all():
-        return nothing
-    R, _ = one_table.qr(design, y)
-    if not (np.abs(R.diagonal()) > 1e-7 * np.linalg.norm(R, axis=0)).all():
-        return nothing
+    R = np.linalg.qr(design, "r")
+    if not (0 < p < n and all(abs(R.diagonal()) > 1e-7 * np.linalg.norm(R, axis=0))):
+        return None
     U = design @ np.linalg.inv(R) * n**0.5  # in these units one tolerance serves every column
 
-    trains = [train for train, _ in splits]
-    if len(trains) > 1 and 5 * sum(map(len, trains)) > n * len(trains):  # they share their rows
-        copies = np.array([np.bincount(train, minlength=n) for train in trains], dtype=float)
-        start = _maximise(U, y, copies.mean(axis=0, keepdims=True), family)[0]
-        if np.isfinite(start).all():
-            means = family.mean(_maximise(U, y, copies, family, start) @ U.T)
-            found = zip(splits, means, np.isfinite(means[:, 0]), strict=True)
-            return [line[test] if sure else None for (_, test), line, sure in found]
-    betas = np.vstack([_maximise(U[t], y[t], np.ones((1, len(t))), family) for t in trains])
-    return [
-        family.mean(U.take(test, axis=0) @ beta) if found else None
-        for (_, test), beta, found in zip(splits, betas, np.isfinite(betas.sum(1)), strict=True)
-    ]
+    @np.errstate(all="ignore")
+    def predict(splits: Splits) -> list[Floats]:
+        if all(5 * len(train) > n for train, _ in splits):  # they share their rows
+            copies = np.array([np.bincount(train, minlength=n) for train, _ in splits], float)
+            (start,) = _maximise(U, y, copies.mean(axis=0, keepdims=True), family)
+            betas = _maximise(U, y, copies, family, start)
+        else:
+            trains = (train for train, _ in splits)
+            betas = np.vstack([_maximise(U[i], y[i], np.ones((1, len(i))), family) for i in trains])
+        return [family.mean(U[test] @ beta) for (_, test), beta in zip(splits, betas, strict=True)]
+
+    return predict
 
 
 def _maximise(U: Floats, y: Floats, copies: Floats, family: Family, start: Any = None) -> Floats:
     """The coefficients for each line of `copies` of the rows, or NaN where they are in doubt."""
-    (n, p), size = U.shape, copies.sum(axis=1)
-    level, many = copies @ y / size, len(copies) > 2 * p and n * p * p < BATCH_SIZE
-    products = (U[:, :, None] * U[:, None]).reshape(n, -1) if many else None
-
-    def information(weights: Floats) -> Floats:
-        if products is None:
-            sums = np.stack([(U.T * line) @ U for line in weights])
-        else:
-            sums = (weights @ products).reshape(-1, p, p)
-        diagonal = np.einsum("sjj->sj", sums)
-        diagonal += 1e-13 * (diagonal.sum(axis=1, keepdims=True) + 1)  # so that none is singular
-        return sums
-
+    fits, (n, p) = len(copies), U.shape
     if start is None:
-        guess = copies * family.link((y + level) / 2) @ U
-        start = np.linalg.solve(information(copies), guess[..., None])[..., 0]
-    beta, found = start + np.zeros((len(copies), p)), np.full((len(copies), p), np.nan)
-    going = np.flatnonzero(np.isfinite(family.link(level)))  # y is not all 0, nor all 1
-    tolerance = 1e-6 * (np.abs(beta).max() if family is FAMILIES["gaussian"] else 1)
-    last = np.full((len(copies), p, p), np.nan)
+        start = np.linalg.lstsq(U, family.guess(y))[0]
+    beta, information = np.tile(start, (fits, 1)), np.empty((fits, p, p))
+    # With each row's products uuᵀ at hand, one matrix product gives every fit's UᵀWU.
+    products = U[:, :, None] * U[:, None] if fits > p and n * p * p < BATCH_SIZE else None
+
+    going = np.arange(fits)
     for _ in range(20):
+        mean = family.mean(beta[going] @ U.T)
+        W = copies[going] * family.variance(mean)
+        UtWU = [U.T * w @ U for w in W] if products is None else np.tensordot(W, products, 1)
+        information[going] = UtWU + 1e-13 * (W.sum(axis=1) + 1)[:, None, None] * np.eye(p)
+        gradient = copies[going] * (y - mean) @ U
+        step = np.linalg.solve(information[going], gradient[..., None])[..., 0]
+        beta[going] += step
+        going = going[abs(step).max(axis=1) > 1e-7 * (1 + abs(beta[going]).max(axis=1))]
         if not len(going):
             break
-        weights, mean = copies[going], family.mean(beta[going] @ U.T)
-        last[going] = hessian = information(weights * family.variance(mean))
-        step = np.linalg.solve(hessian, (weights * (y - mean) @ U)[..., None])[..., 0]
-        beta[going] += step
-        moved = np.abs(step).max(axis=1)
-        found[going[moved <= tolerance]] = beta[going[moved <= tolerance]]
-        going = going[moved > tolerance]
-    spread = np.einsum("sjj->s", np.linalg.inv(last))
-    found[~(np.abs(spread) * np.maximum(np.einsum("sjj->s", last), size) < 1e7 * p)] = np.nan
-    return found
+    beta[going] = np.nan
+    size = np.maximum(np.linalg.trace(information), copies.sum(axis=1))
+    condition = size * abs(np.linalg.trace(np.linalg.inv(information)))
+    return np.where(condition[:, None] < 1e7 * p, beta, np.nan)

@@ -1,104 +1,80 @@
-"""Find each row's nearest neighbours, with every row that ties for a place among them."""
+"""The mean response of each row's nearest neighbours, found without measuring every distance."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from prederr.inputs import Floats
-from prederr.models.batched.one_table import distinct_rows
 from prederr.resampling.routes import BATCH_SIZE
 
 
-@dataclass(frozen=True)
-class Near:
-    """Some `rows` of a query, and a line for each of them with its nearest `points` in order.
-
-    `counts` training rows lie at each point. Their y add up to `totals`, and they fill `places`
-    of the first k. Points at the same distance have the same number in `ties`, if there are any.
-    """
-
-    rows: Any
-    points: Any
-    counts: Any
-    totals: Floats
-    places: Any
-    ties: Any
-
-    def shared(self, values: Any) -> Floats:
-        """Each point's values pooled with those of its ties, per training row."""
-        return _pooled(values, self.ties) / np.maximum(_pooled(self.counts, self.ties), 1)
-
-
-def _pooled(values: Any, ties: Any) -> Any:
-    return values if ties is None else np.bincount(ties.ravel(), values.ravel())[ties]
+def rounding(X: Floats, distance: Floats) -> Floats:
+    """The rounding error in distances from the rows of X. 0.3 − 0.2 and 0.2 − 0.1 are a tie."""
+    return 1e-15 * (abs(X).sum(axis=1, keepdims=True) + distance)
 
 
 class Points:
-    """The distinct training points X, and the one at which each row lies."""
+    """The distinct training points.
+
+    Attributes
+    ----------
+    X, of_row
+        The points, and the one at which each training row lies.
+    counts, totals
+        How many rows lie at each point, and the sum of their y.
+    """
 
     def __init__(self, X: Floats, y: Floats) -> None:
-        if X.shape[1] == 0:
+        if not X.size:
             raise ValueError("KNN needs a predictor to measure distance by, but X has no columns.")
-        self.y, (self.X, self.of_row) = y, distinct_rows(X)
+        self.X, self.y, self.of_row = X, y, np.arange(len(X))
+        if len(np.unique(X[:, 0])) < len(X):  # otherwise no row can repeat another
+            self.X, self.of_row = np.unique(X, axis=0, return_inverse=True)
         self.counts, self.totals = np.bincount(self.of_row), np.bincount(self.of_row, y)
+        self._tree = KDTree(self.X, leafsize=32, balanced_tree=False)
 
-    def search(self, X: Floats, k: int, left_out: bool = False) -> Iterator[Near]:
-        """The first k places, in blocks. With `left_out`, X is the training rows themselves."""
-        waiting, reach = np.arange(len(X)), k + left_out + 1
-        if self.X.shape[1] >= 10 and len(np.unique(self.X[:100, 0])) < 10:
-            reach += 40  # ties are likely, and a second search would cost as much as the first
-        while len(waiting):
-            reach, again = min(reach, len(self.X)), []
-            blocks = 1 + len(waiting) * max(reach, k) * 8 // BATCH_SIZE
-            for rows in np.array_split(waiting, min(blocks, len(waiting))):
-                distance, points, sure = self._nearest(X[rows], reach)
-                counts, totals = self.counts[points], self.totals[points]
-                if left_out:
-                    own = points == self.of_row[rows, None]
-                    counts, totals = counts - own, totals - own * self.y[rows, None]
-                places = np.diff(np.minimum(counts.cumsum(axis=1), k), prepend=0)
+    def means(self, X: Floats, ks: Any, left_out: bool = False) -> Floats:
+        """The predictions at X, a line for each k. With `left_out`, X is the training rows.
 
-                # 0.3 − 0.2 and 0.2 − 0.1 differ in the computer, but are a tie.
-                rounding = 1e-15 * (np.abs(X[rows]).sum(axis=1, keepdims=True) + distance)
-                apart = np.diff(distance, prepend=-np.inf) > rounding
-                ties = None if apart.all() else apart.cumsum().reshape(apart.shape)
-                # If the furthest point found could tie for a place, more may lie beyond it.
-                done = (_pooled(places, ties)[:, -1] == 0) & (
-                    (distance < sure) | (places == 0)
-                ).all(1)
-                done |= reach == len(self.X)
-                again.append(rows[~done])
-                found: Any = rows, points, counts, totals, places, ties
-                yield Near(*(a if a is None or done.all() else a[done] for a in found))
-            waiting, reach = np.concatenate(again), 2 * reach
+        The rows fill the first k places in order of distance. Tied rows put their mean in each.
+        """
+        k, means = ks.max(), np.empty((len(X), len(ks)))
+        # Search a little past k. If the furthest point found ties for a place, search further.
+        searches = [(np.arange(len(X)), k + 2)]
+        while searches:
+            rows, reach = searches.pop()
+            if len(rows) > 1 and 8 * len(rows) * reach > BATCH_SIZE:
+                searches += [(half, reach) for half in np.array_split(rows, 2)]
+                continue
+            distance, points = self._nearest(X[rows], min(reach, len(self.X)))
+            counts, totals = self.counts[points], self.totals[points]
+            if left_out:
+                own = points == self.of_row[rows, None]
+                counts, totals = counts - own, totals - own * self.y[rows, None]
+            places = np.diff(np.minimum(counts.cumsum(axis=1), k), prepend=0)
 
-    def _nearest(self, X: Floats, reach: int) -> tuple[Floats, Any, Any]:
-        """Distances in order, their points, and a distance within which none has been missed."""
+            apart = np.diff(distance, prepend=-np.inf) > rounding(X[rows], distance)
+            tie = apart.cumsum()  # points at one distance from one row share a number
+            tied_totals, tied_counts, tied_places = (
+                np.bincount(tie, values.ravel())[tie] for values in (totals, counts, places)
+            )
+            by_place = (tied_totals / tied_counts.clip(1)).repeat(places.ravel()).reshape(-1, k)
+            means[rows] = by_place.cumsum(axis=1)[:, ks - 1] / ks
+            unsure = tied_places.reshape(places.shape)[:, -1] > 0
+            if unsure.any() and reach < len(self.X):
+                searches.append((rows[unsure], 4 * reach))
+        return means.T
+
+    def _nearest(self, X: Floats, count: int) -> tuple[Floats, Any]:
+        """The distances to each row's nearest points, in order, and those points."""
         n, p = self.X.shape
-        if p < 10 or (p < 16 and n > 2 ** (p + 4)) or n * p * len(X) < 2e6:
-            distance, points = self._tree.query(X, np.arange(1, reach + 1))
-            return distance, points, np.inf
+        if p >= 10 and n < 2 ** (p + 4) and n * X.size > 2e6:
+            # In many dimensions a tree prunes nothing. Matrix products are quicker, but less exact.
+            from sklearn.neighbors import NearestNeighbors
 
-        # In many dimensions a tree prunes nothing. Matrix products are quicker, though less exact.
-        from sklearn.neighbors import NearestNeighbors
-
-        centre = self.X.mean(axis=0)
-        search = NearestNeighbors(algorithm="brute").fit(self.X - centre)
-        points = search.kneighbors(X - centre, reach, return_distance=False)
-        squares = np.transpose([_squares(self.X[column] - X) for column in points.T])
-        furthest, order = squares.max(axis=1, keepdims=True), squares.argsort(axis=1)
-        error = 1e-14 * p * (_squares(X - centre)[:, None] + furthest)
-        distance, points = (np.take_along_axis(a, order, 1) for a in (np.sqrt(squares), points))
-        return distance, points, np.sqrt(np.maximum(furthest - error, 0))
-
-    @cached_property
-    def _tree(self) -> KDTree:
-        return KDTree(self.X, leafsize=32, balanced_tree=False)
-
-
-def _squares(A: Floats) -> Floats:
-    return np.einsum("ij,ij->i", A, A)
+            rough, points = NearestNeighbors(algorithm="brute").fit(self.X).kneighbors(X, count)
+            exact = np.column_stack([np.linalg.norm(self.X[j] - X, axis=1) for j in points.T])
+            if np.allclose(rough**2, exact**2, 0, 1e-9 * exact[:, -1:] ** 2):
+                return np.sort(exact), np.take_along_axis(points, exact.argsort(), 1)
+        return self._tree.query(X, range(1, count + 1))

@@ -1,17 +1,17 @@
 """Smoothing splines on many small samples of one size, each as a line plus Σ cᵢ |x − xᵢ|³/12."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
 from prederr.inputs import Floats
-from prederr.resampling.routes import BATCH_SIZE, Split
+from prederr.resampling.routes import BATCH_SIZE, Splits
 
 Penalties = Callable[[Floats, Floats], Floats]
 
 
 def predict(
-    x: Floats, y: Floats, splits: Sequence[Split], penalties: Penalties, most: int
+    x: Floats, y: Floats, penalties: Penalties, most: int, splits: Splits
 ) -> list[Floats | None]:
     """Each split's predictions, if they all have the same number of rows, at most `most`.
 
@@ -21,10 +21,12 @@ def predict(
     n, m = max(shapes)
     if len(shapes) > 1 or not 3 < n <= most or not 0 < m * n <= BATCH_SIZE // 64:
         return [None] * len(splits)
-    train, test = (np.array(rows) for rows in zip(*splits, strict=True))
-    step = max(BATCH_SIZE // 32 // n**2, 1)  # each sample needs a few n × n matrices
-    parts = [(train[i : i + step], test[i : i + step]) for i in range(0, len(splits), step)]
-    return [p for rows, new in parts for p in _samples(x[rows], y[rows], x[new], penalties)]
+    step = BATCH_SIZE // 32 // n**2 + 1  # each sample needs a few n × n matrices
+    predictions = []
+    for i in range(0, len(splits), step):
+        train, test = map(np.array, zip(*splits[i : i + step], strict=True))
+        predictions += _samples(x[train], y[train], x[test], penalties)
+    return predictions
 
 
 def penalties_for(wanted: Floats, d: Floats) -> Floats:
@@ -37,10 +39,8 @@ def penalties_for(wanted: Floats, d: Floats) -> Floats:
     target = wanted[between]
     penalty, d = d[..., target.astype(int)], d[..., None, :]
     for _ in range(200):
-        inverse = d + penalty[..., None]
-        np.reciprocal(inverse, out=inverse)
-        total = (inverse @ d.mT)[..., 0]
-        slope = (np.square(inverse, out=inverse) @ d.mT)[..., 0]
+        inverse = 1 / (d + penalty[..., None])
+        total, slope = np.vecdot(inverse, d), np.vecdot(inverse**2, d)
         step = total * (total / target - 1) / slope
         penalty = np.maximum(penalty + step, penalty / 10)
         if (np.abs(step) <= 1e-6 * penalty).all():  # the next step would be the square of this
@@ -77,9 +77,5 @@ def _samples(x: Floats, y: Floats, new: Floats, penalties_of: Penalties) -> list
 
 
 def _kernel(a: Floats, b: Floats) -> Floats:
-    distance = a[:, :, None] - b[:, None, :]
-    np.abs(distance, out=distance)
-    cube = distance * distance
-    cube *= distance
-    cube *= 1 / 12
-    return cube
+    distance = abs(a[:, :, None] - b[:, None])
+    return distance**2 * distance / 12  # numpy is slow to cube

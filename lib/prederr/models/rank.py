@@ -1,8 +1,14 @@
-"""How many directions a table's columns span, judged so that their units do not matter."""
+"""Decompose a table, and judge how many directions its columns span whatever their units."""
 
 import numpy as np
 
 from prederr.inputs import Floats
+
+
+def qr(A: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """R and Qᵀy of A = QR."""
+    R = np.linalg.qr(np.column_stack([A, y]), "r")[: A.shape[1]]
+    return R[:, :-1], R[:, -1]
 
 
 def svd(A: Floats, length: Floats, n: int, penalties: Floats) -> tuple[Floats, Floats, Floats]:

@@ -1,1 +1,0 @@
-"""What the models refuse, and why. A reader who wants only their formulas may skip it."""
