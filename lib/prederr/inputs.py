@@ -35,8 +35,8 @@ def listing(values: Iterable[Any], most: int = 8) -> str:
 
 def _title(values: Any, name: str) -> str:
     """The argument's name, with the column's if it has one."""
-    if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
-        values = values.iloc[:, 0]
+    if isinstance(values, pd.DataFrame):
+        values = values.squeeze(axis=1)
     column = values.name if isinstance(values, pd.Series) else None
     return name if column is None else f"{name} (column {column!r})"
 
@@ -46,14 +46,13 @@ def _array(values: Any) -> NDArray[Any]:
 
     numpy's own text would make ["Yes", nan] two words, and pad every document to the longest.
     """
+    if np.ma.is_masked(values):
+        return np.where(values.mask, np.nan, values.astype(object))
     if isinstance(values, list | tuple):
         cells = np.array(values, dtype=object)
-        if not any(issubclass(kind, str) for kind in set(map(type, cells.flat))):
-            return np.array(values)
-        return cells
+        if any(isinstance(cell, str) for cell in cells.flat):
+            return cells
     array = np.asarray(values)
-    if np.ma.is_masked(values):
-        return np.where(values.mask, np.nan, array.astype(object))
     return array.astype(object) if array.dtype.kind in "US" else array
 
 
@@ -120,21 +119,13 @@ def labels(values: Any, name: str) -> NDArray[Any]:
     return array
 
 
-def _distinct(array: NDArray[Any]) -> list[Any]:
-    if array.dtype.kind in "biu":  # the common case of 0 and 1 needs no hash table
-        low, high = array.min().item(), array.max().item()
-        if high - low <= 1:
-            return [low, high]
-    return pd.unique(array).tolist()
-
-
 def classes(*arrays: NDArray[Any], name: str) -> list[Any]:
     """The sorted labels in the arrays.
 
     Capitals and spaces count, as they must in free text. But labels such as Yes, yes and No, or
     Yes, No and a blank, are two classes with a slip among them, and are refused.
     """
-    found = list(dict.fromkeys(label for array in arrays for label in _distinct(array)))
+    found = list(dict.fromkeys(label for array in arrays for label in pd.unique(array).tolist()))
     words = [label.strip().casefold() for label in found if isinstance(label, str)]
     if 0 < len(words) < len(found):
         raise ValueError(f"The labels in {name} mix text with other values: {listing(found)}.")
@@ -160,8 +151,6 @@ def check_spelling(array: NDArray[Any], name: str) -> None:
 
 def places(array: NDArray[Any], found: list[Any]) -> Rows:
     """The place of each label among the classes `found`, or −1 if it is none of them."""
-    if len(found) == 2 and array.dtype.kind in "biuf":  # which needs no hash table
-        return (array == found[0]) + 2 * (array == found[1]) - 1
     codes, distinct = pd.factorize(array)
     place = {label: j for j, label in enumerate(found)}
     return np.array([place.get(label, -1) for label in distinct.tolist()])[codes]
@@ -337,7 +326,7 @@ def as_read_by(model: Any, X: Any) -> Any:
 
 def _reads_a_vector(model: Any) -> bool:
     if isinstance(model, Pipeline):
-        return _reads_a_vector(model.steps[0][1])
+        return _reads_a_vector(model[0])
     if isinstance(model, FeatureUnion):
         return _reads_a_vector(model.transformer_list[0][1])
     if hasattr(model, "estimator"):  # a wrapper, such as a grid search

@@ -38,9 +38,10 @@ def test_a_polynomial_in_a_skewed_predictor(degree):
     expected = polynomial_in_decimals(x, y, degree, new)
     assert_allclose(pe.Polynomial(degree).fit(x, y).predict(new), expected, 1e-7)
     assert_allclose(on_new_rows(pe.Polynomial(degree), x, y, new), expected, 1e-7)
-    halves = [(np.arange(len(x))[::2], np.arange(len(x))[1::2])]
-    curve = pe.cv_curve(pe.Polynomial(), x, y, over={"degree": [degree, 70]}, folds=halves)
-    alone = pe.cross_validate(pe.Polynomial(degree), x, y, folds=halves)
+    middle = np.argsort(x)[1000:1100]
+    split = [(np.delete(np.arange(len(x)), middle), middle)]
+    curve = pe.cv_curve(pe.Polynomial(), x, y, over={"degree": [degree, 70]}, folds=split)
+    alone = pe.cross_validate(pe.Polynomial(degree), x, y, folds=split)
     assert_allclose(curve.table["estimate"][0], alone.estimate, 1e-6)
 
 

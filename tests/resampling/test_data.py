@@ -149,7 +149,7 @@ def test_numbered_columns_out_of_order_are_refused_if_the_fit_kept_no_names():
 
 
 def test_one_long_document_does_not_pad_the_others():
-    documents = [*TEXT[1:], "good " * 200_000]
+    documents = [*TEXT[1:], "good" * 100_000]
     tracemalloc.start()
     try:
         found = pe.cross_validate(READER, documents, CLASS, folds=THIRDS, loss="zero_one")

@@ -9,8 +9,9 @@ import numpy as np
 
 from prederr import inputs
 from prederr.inputs import Floats
+from prederr.models.batched.stacks import in_stacks
 from prederr.models.smoother import Smoother
-from prederr.resampling.routes import BATCH_SIZE, Grid, Predictor, Splits
+from prederr.resampling.routes import BATCH_SIZE, Grid, Predictor
 
 Combine = Callable[[Floats, Floats], Floats]  # from c and X to (the features at X) @ c
 Fitted = partial[Floats]  # from X to its predictions, a column for each setting
@@ -71,6 +72,7 @@ class BasisSmoother(Smoother):
     """Penalised least squares. Settings differ only in shrinkage, so one basis serves a grid."""
 
     _basis: Callable[..., Basis]  # of (grid, X, y)
+    _width = 1  # the numbers that `_stack` needs for each row, beside X
 
     def _fit(self, grid: Grid) -> None:
         vars(self).pop("_own", None)
@@ -104,24 +106,21 @@ class BasisSmoother(Smoother):
         """The fit without its basis, where a smoother has a quicker way that is as accurate."""
         return None
 
-    def _batched(self, grid: Grid, X: Floats, y: Floats) -> Predictor:
-        """Likewise for many splits together."""
-        return lambda splits: [None] * len(splits)
+    def _stack(self, grid: Grid, X: Floats, y: Floats, new: Floats) -> Floats | None:
+        """Likewise for a stack of samples, predicting at their `new` rows. NaN where in doubt."""
+        return None
 
     def _predictor(self, grid: Grid, X: Any, y: Floats) -> Predictor | None:
+        def predict(X: Floats, y: Floats, new: Floats) -> Floats:
+            found = self._stack(grid, X, y, new)
+            if found is None:
+                found = np.full((len(X), len(grid), new.shape[1]), np.nan)
+            for i in np.flatnonzero(np.isnan(found).any(axis=(1, 2))):
+                found[i] = self._basis(grid, X[i], y[i]).fitted()(new[i]).T
+            return found
+
         X = inputs.matrix(X)
-        batched = self._batched(grid, X, y)
-
-        def predict(splits: Splits) -> list[Any]:
-            predictions = list(batched(splits))
-            for i, (train, test) in enumerate(splits):
-                if predictions[i] is None:
-                    training = grid, X[train], y[train]
-                    fitted = self._shortcut(*training) or self._basis(*training).fitted()
-                    predictions[i] = fitted(X[test]).T
-            return predictions
-
-        return predict
+        return partial(in_stacks, predict, X, y, X.shape[1] + self._width)
 
     def _left_out(self, grid: Grid, X: Any, y: Floats) -> Floats | None:
         X = inputs.matrix(X)

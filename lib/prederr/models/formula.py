@@ -57,13 +57,8 @@ class Formula:
     def model(self, kind: Any, y: Floats, family: Any) -> Any:
         """A statsmodels model of y on this formula."""
         with self._errors():
-            return kind.from_formula(
-                f"_response ~ {self.text}",
-                self.training.assign(_response=y),
-                family=family,
-                missing="raise",
-                eval_env=patsy.EvalEnvironment([SCOPE]),
-            )
+            data = self.training.assign(_response=y)
+            return _from_formula(kind, f"_response ~ {self.text}", data, family)
 
     def predict(self, results: Any, X: Any) -> Any:
         """That model's means at new rows, whose columns are found by name."""
@@ -100,6 +95,11 @@ class Formula:
                 f"The formula failed on X, with columns {inputs.listing(self.columns)}. "
                 f"{error.__cause__ or error}"
             ) from error
+
+
+def _from_formula(_kind: Any, _text: str, _data: pd.DataFrame, _family: Any) -> Any:
+    """A formula can see its caller's variables, so this caller has none called X or y."""
+    return _kind.from_formula(_text, _data, family=_family, missing="raise")
 
 
 def _frame(X: Any, names: list[str] | None = None) -> pd.DataFrame:

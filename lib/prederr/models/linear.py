@@ -9,7 +9,7 @@ from prederr import inputs
 from prederr.inputs import Floats
 from prederr.models import rank
 from prederr.models.basis import Basis, BasisSmoother, Fitted, ridge_basis
-from prederr.models.batched import normal_equations
+from prederr.models.batched.normal_equations import NormalEquations
 from prederr.models.smoother import in_range
 from prederr.resampling.routes import Grid, Predictor
 
@@ -21,7 +21,7 @@ class Linear(BasisSmoother):
     def coef_(self) -> Floats:
         """The slopes β, one for each column of X."""
         c = self._fitted.args[-1]  # the last argument that `_plane` was given
-        return c[_intercepts(self._grid) :, 0]
+        return c[len(c) - self._X.shape[1] :, 0]
 
     @property
     def intercept_(self) -> float:
@@ -29,7 +29,7 @@ class Linear(BasisSmoother):
         return float(self._predict(0 * self._X[:1])[0])
 
     def _basis(self, grid: Grid, X: Floats, y: Floats) -> Basis:
-        free, penalties = _intercepts(grid), _penalties(grid)
+        free, penalties = _ridge(grid)
         n, centre = len(X), free * X.mean(axis=0)
         R, Qty = rank.qr(np.hstack([np.ones((n, free)), X - centre]), y)
         svd = rank.svd(R[free:, free:], np.linalg.norm(X, axis=0), n, penalties)
@@ -38,12 +38,13 @@ class Linear(BasisSmoother):
     # The fast route. It does not serve a grid that has fits with and without an intercept.
 
     def _shortcut(self, grid: Grid, X: Floats, y: Floats) -> Fitted | None:
-        table = normal_equations.Table(X, y, _intercepts(grid))
-        c = table.coefficients(_penalties(grid))
-        return None if c is None else partial(_plane, table.centre, c)
+        equations = NormalEquations(X, y, *_ridge(grid))
+        c = np.vstack([equations.level[: equations.intercept], equations.slopes()])
+        return None if np.isnan(c).any() else partial(_plane, equations.centre[0], c)
 
-    def _batched(self, grid: Grid, X: Floats, y: Floats) -> Predictor:
-        return normal_equations.predictor(X, y, _intercepts(grid), _penalties(grid))
+    def _stack(self, grid: Grid, X: Floats, y: Floats, new: Floats) -> Floats:
+        equations = NormalEquations(X, y, *_ridge(grid))
+        return equations.level + equations.slopes().mT @ (new - equations.centre).mT
 
     def _predictor(self, grid: Grid, X: Any, y: Floats) -> Predictor | None:
         return None if _mixed(grid) else super()._predictor(grid, X, y)
@@ -53,8 +54,8 @@ class Linear(BasisSmoother):
             return None
         if X.shape[1] < len(y):
             return super()._left_out(grid, X, y)
-        table = normal_equations.Table(inputs.matrix(X), y, _intercepts(grid))
-        return table.left_out(_penalties(grid))
+        residuals = NormalEquations(inputs.matrix(X), y, *_ridge(grid)).left_out()
+        return None if residuals is None else y - residuals
 
 
 def _plane(centre: Floats, c: Floats, X: Floats) -> Floats:
@@ -63,16 +64,12 @@ def _plane(centre: Floats, c: Floats, X: Floats) -> Floats:
     return c[:free].sum(axis=0) + (X - centre) @ c[free:]
 
 
-def _intercepts(grid: Grid) -> int:
-    """How many intercepts there are: 0 or 1."""
+def _ridge(grid: Grid) -> tuple[int, Floats]:
+    """How many intercepts there are, 0 or 1, and each setting's penalty."""
     intercept = grid[0]["intercept"]
     if intercept not in (True, False):
         raise ValueError(f"intercept must be True or False, not {intercept!r}.")
-    return int(intercept)
-
-
-def _penalties(grid: Grid) -> Floats:
-    return in_range([{"penalty": 0} | setting for setting in grid], "penalty", 0)
+    return int(intercept), in_range([{"penalty": 0} | setting for setting in grid], "penalty", 0)
 
 
 def _mixed(grid: Grid) -> bool:

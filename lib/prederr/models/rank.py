@@ -19,8 +19,6 @@ def svd(A: Floats, length: Floats, n: int, penalties: Floats) -> tuple[Floats, F
     """
     p, length = A.shape[1], np.where(length > 0, length, 1)
     rounding = 8 * np.finfo(float).eps * (p**0.5 * length + max(n, p) * np.linalg.norm(A, axis=0))
-    if alike := p > 0 and rounding.max() < 4 * rounding.min():  # then one unit serves them all
-        rounding[:] = rounding.max()
     U, d, Vt = np.linalg.svd(A / rounding, full_matrices=False)
     rank = np.count_nonzero(d > 1)
     if 0 < rank < len(d) and not penalties.all() and (d[rank - 1] * rounding < 1e-6 * length).any():
@@ -28,8 +26,6 @@ def svd(A: Floats, length: Floats, n: int, penalties: Floats) -> tuple[Floats, F
         _refuse_fading((A / length)[:, dependent], dependent.sum() - (p - rank))
     U, d, Vt = U[:, :rank], d[:rank], Vt[:rank]
     slopes = (Vt / rounding).T / d
-    if alike:
-        return U, d * rounding[0], slopes
     if rank == p and not penalties.any():
         return U, d, slopes
 

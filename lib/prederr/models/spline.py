@@ -14,7 +14,7 @@ from prederr.models import rank
 from prederr.models.basis import Basis, BasisSmoother, ridge_basis
 from prederr.models.batched import spline_kernel
 from prederr.models.smoother import in_range
-from prederr.resampling.routes import Grid, Predictor
+from prederr.resampling.routes import Grid
 
 MOST_KNOTS = 250
 
@@ -73,9 +73,14 @@ class SmoothingSpline(BasisSmoother):
 
     # The fast route
 
-    def _batched(self, grid: Grid, X: Floats, y: Floats) -> Predictor:
-        penalties = partial(_penalties, grid)
-        return partial(spline_kernel.predict, self._only_column(X), y, penalties, MOST_KNOTS)
+    _width = MOST_KNOTS
+
+    def _stack(self, grid: Grid, X: Floats, y: Floats, new: Floats) -> Floats | None:
+        _, n, p = X.shape
+        small = 3 < n <= MOST_KNOTS and n * new.shape[1] < 2**15
+        if small and p == 1 and np.ptp(X, axis=1).all():
+            return spline_kernel.predict(X[..., 0], y, new[..., 0], partial(_penalties, grid))
+        return None
 
     def _left_out(self, grid: Grid, X: Any, y: Floats) -> Floats | None:
         """The leverage shortcut holds at a fixed penalty. At a fixed edf, the penalty moves."""

@@ -4,10 +4,8 @@ import base64
 import html
 import io
 import itertools
-import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
 import matplotlib as mpl
@@ -127,14 +125,17 @@ def slider(
     values = list(itertools.islice(values, MAX_FRAMES + 1))
     if not 2 <= len(values) <= MAX_FRAMES:
         raise ValueError(f"values must hold from 2 to {MAX_FRAMES} items")
-    position = 0 if start is None else _position(start, values)
+    texts = tuple(map(_text, values))
+    if start is not None and _text(start) not in texts:
+        raise ValueError(f"start must be one of the values {list(texts)}, got {start!r}")
+    position = 0 if start is None else texts.index(_text(start))
     images = [_render(draw(value)) for value in values]
     if len({image.size for image in images}) > 1:
         raise ValueError("draw must return figures of one size, or the page would jump")
     scale = mpl.rcParams["figure.dpi"] / FRAME_DPI  # as large on the page as any other figure
     return Slider(
         label=label,
-        values=tuple(map(_text, values)),
+        values=texts,
         start=position,
         size=(round(images[0].width * scale), round(images[0].height * scale)),
         frames=tuple(base64.b64encode(_compress(image)).decode() for image in images),
@@ -142,18 +143,10 @@ def slider(
     )
 
 
-def _position(start: Any, values: list[Any]) -> int:
-    for position, value in enumerate(values):
-        numbers = isinstance(value, Real) and isinstance(start, Real)
-        if math.isclose(value, start, abs_tol=1e-15) if numbers else value == start:
-            return position
-    raise ValueError(f"start must be one of the values {list(map(_text, values))}, got {start!r}")
-
-
 def _text(value: Any) -> str:
-    if isinstance(value, Real) and not isinstance(value, Integral):
-        digits = max(4, len(f"{abs(float(value)):.0f}"))  # never round the whole part
-        return np.format_float_positional(float(value) + 0, digits, fractional=False, trim="-")
+    if isinstance(value, float | np.floating):
+        digits = max(4, len(f"{abs(value):.0f}"))  # never round the whole part
+        return np.format_float_positional(value + 0, digits, fractional=False, trim="-")
     return str(value)
 
 

@@ -9,12 +9,11 @@ from numpy.typing import ArrayLike
 
 from prederr import inputs
 from prederr.inputs import Floats, Rng
-from prederr.resampling import MOST_FITS, Over, classifies, draw_seed, settings, with_settings
+from prederr.resampling import Over, classifies, one_thread, with_settings
 from prederr.results import Result
-from prederr.simulation.experiment import design, training_sets
+from prederr.simulation.experiment import Experiment
 from prederr.simulation.populations import Population
 from prederr.simulation.tables import draw, standard_error
-from prederr.simulation.truth import true_scorer
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -46,13 +45,13 @@ class BiasVariance(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the three parts and their total against the first parameter, with ±2 SE."""
-        curves = {
-            "total": ("total", "test"),
-            "bias2": ("squared bias", "bias"),
-            "variance": ("variance", "variance"),
-            "noise": ("noise", "noise"),
+        labels = {
+            "total": "total",
+            "bias2": "squared bias",
+            "variance": "variance",
+            "noise": "noise",
         }
-        return draw(self.table, self.parameters, curves, ax, "expected squared error")
+        return draw(self, labels, "expected squared error", ax)
 
 
 def bias_variance(
@@ -99,45 +98,54 @@ def bias_variance(
     >>> result.table["variance"].round(1).item()
     0.2
     """
-    grid, seed, (n, fixed) = settings(model, over), draw_seed(rng), design(population, n, X)
-    loss = true_scorer(model, population, "brier" if classifies(model) else "squared")
-    points = population.sample_X(POINTS, seed) if at is None else population.points(at)
-    truth, noise = population.mean(points), population.noise(points)
-    reps = inputs.count(reps, "reps", least=2, most=MOST_FITS)
-    inputs.count(
-        len(grid) * reps * len(points), "The number of predictions", most=inputs.MOST_NUMBERS
-    )
+    loss = "brier" if classifies(model) else "squared"
+    experiment = Experiment(model, population, n, X, over, loss, reps, rng)
+    grid, reps = experiment.grid, experiment.reps
+    x = population.sample_X(POINTS, experiment.seed) if at is None else population.points(at)
+    inputs.count(len(grid) * reps * len(x), "The number of predictions", most=inputs.MOST_NUMBERS)
 
-    predictions = np.empty((len(grid), reps, len(points)))
-    with training_sets(
-        model, grid, loss, population, n, fixed, points, reps, seed, n_jobs
-    ) as trials:
-        for r, trial in enumerate(trials):  # a fresh training set, and each setting fitted to it
-            predictions[:, r] = trial.predictions[..., 1] if loss.classes else trial.predictions
-        rows = [_decompose(each, truth, noise, drawn=at is None) for each in predictions]
-    table = with_settings(grid, pd.DataFrame(rows))
-    return BiasVariance(table, predictions, points, truth, tuple(grid[0]), n, reps)
+    # f_hat[r, s, i] is the prediction at the point xᵢ, of setting s fitted to training set r.
+    f_hat = np.array([trial.predictions for trial in experiment.trials(n_jobs, at=x)])
+    if loss == "brier":
+        f_hat = f_hat[..., 1]  # the probability of a 1
+    f = population.mean(x)
+
+    bias = f_hat.mean(axis=0) - f
+    variance = f_hat.var(axis=0, ddof=1)
+    noise = np.broadcast_to(population.noise(x), bias.shape)
+    bias2 = bias**2 - variance / reps
+    parts = {
+        "bias2": bias2,
+        "variance": variance,
+        "noise": noise,
+        "total": noise + bias2 + variance,
+    }
+
+    predictions = f_hat.swapaxes(0, 1)
+    table = pd.DataFrame({name: part.mean(axis=1) for name, part in parts.items()})
+    with one_thread():
+        errors = _standard_errors(predictions, bias)
+    for name, se in errors.items():
+        if at is None:  # the points were drawn too. Less its first, a constant has no spread.
+            se = np.hypot(se, standard_error(parts[name] - parts[name][:, :1]))
+        table[f"{name}_se"] = se
+    table = with_settings(grid, table)
+    return BiasVariance(table, predictions, x, f, experiment.parameters, experiment.n, reps)
 
 
-def _decompose(predictions: Floats, truth: Floats, noise: Floats, drawn: bool) -> dict[str, float]:
-    """One row of the table, from predictions that are reps by points."""
-    reps, points = predictions.shape
-    bias = predictions.mean(axis=0) - truth
-    spread = predictions - predictions.mean(axis=0)
-    variance = (spread**2).sum(axis=0) / (reps - 1)
-    parts = {"bias2": bias**2 - variance / reps, "variance": variance, "noise": noise}
-    parts["total"] = sum(parts.values(), np.zeros(points))
-
+def _standard_errors(predictions: Floats, bias: Floats) -> dict[str, Any]:
+    """The Monte Carlo error of each part that comes from drawing the training sets."""
+    _, reps, points = predictions.shape
+    spread = predictions - predictions.mean(axis=1, keepdims=True)
     # To first order, each estimate is a mean over the training sets of these terms.
-    terms = {"bias2": 2 * spread @ bias / points, "variance": (spread**2).mean(axis=1)}
-    terms["total"] = terms["bias2"] + terms["variance"]
-    errors = {name: standard_error(terms[name]) if name in terms else 0.0 for name in parts}
+    of_bias2 = 2 * np.vecdot(spread, bias[:, None]) / points
+    of_variance = np.vecdot(spread, spread) / points
     # Where the bias is near 0, so is its first-order term, and the second takes over.
-    products = spread.T @ spread if points < reps else spread @ spread.T
-    second = np.sqrt(2) * np.linalg.norm(products) / (points * reps * (reps - 1))
-    errors["bias2"] = np.hypot(errors["bias2"], second)
-    for name, values in parts.items():
-        if drawn and np.ptp(values) > 0:
-            errors[name] = np.hypot(errors[name], standard_error(values))
-    means = {name: float(values.mean()) for name, values in parts.items()}
-    return means | {f"{name}_se": float(error) for name, error in errors.items()}
+    products = spread.mT @ spread if points < reps else spread @ spread.mT
+    second_order = 2**0.5 * np.linalg.matrix_norm(products) / (points * reps * (reps - 1))
+    return {
+        "bias2": np.hypot(standard_error(of_bias2), second_order),
+        "variance": standard_error(of_variance),
+        "noise": 0.0,
+        "total": standard_error(of_bias2 + of_variance),
+    }

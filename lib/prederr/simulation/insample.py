@@ -8,12 +8,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from prederr.inputs import Floats, Rng
-from prederr.resampling import METRICS, Loss, Over, draw_seed, settings
+from prederr.resampling import METRICS, Loss, Over
 from prederr.results import Result
-from prederr.simulation.experiment import design, training_sets
+from prederr.simulation.experiment import Experiment
 from prederr.simulation.populations import Population
 from prederr.simulation.tables import draw, tabulate
-from prederr.simulation.truth import expected_losses, true_scorer
+from prederr.simulation.truth import expected_losses
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -46,12 +46,12 @@ class Optimism(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw both errors and the optimism against the first parameter, with ±2 SE."""
-        curves = {
-            "in_sample": ("in-sample error", "test"),
-            "training": ("training error", "training"),
-            "optimism": ("optimism", "other"),
+        labels = {
+            "in_sample": "in-sample error",
+            "training": "training error",
+            "optimism": "optimism",
         }
-        return draw(self.table, self.parameters, curves, ax, f"mean loss ({self.loss})")
+        return draw(self, labels, f"mean loss ({self.loss})", ax)
 
 
 def optimism(
@@ -80,23 +80,22 @@ def optimism(
     >>> result.table["optimism"].round(1).item()
     0.2
     """
-    grid, seed, (n, fixed) = settings(model, over), draw_seed(rng), design(population, n, X)
-    fixed = population.sample_X(n, seed) if fixed is None else fixed
-    score, truth = true_scorer(model, population, loss), population.mean(fixed)
+    experiment = Experiment(model, population, n, X, over, loss, reps, rng)
+    if experiment.X is None:
+        experiment.X = population.sample_X(experiment.n, experiment.seed)
+    X, L, f = experiment.X, experiment.loss, population.mean(experiment.X)
 
-    results = []
-    with training_sets(model, grid, score, population, n, fixed, 0, reps, seed, n_jobs) as trials:
-        for trial in trials:
-            parts = [
-                score.by_setting(trial.y, trial.predictions),
-                expected_losses(score, population, fixed, trial.predictions, trial.rng),
-            ]
-            if score.metric is METRICS["squared"]:  # E[Y − f] = 0, so this gives the covariance
-                parts.append((trial.predictions - truth) * (trial.y - truth))
-            results.append(np.mean(parts, axis=2))
-    training, in_sample, *products = np.stack(results, axis=-1)
+    # Each of these has a line for each setting, and a column for each training set.
+    training, in_sample, covariance = np.zeros((3, len(experiment.grid), experiment.reps))
+    squared = L.metric is METRICS["squared"]
+    for r, (y, _, fitted, stream) in enumerate(experiment.trials(n_jobs)):
+        training[:, r] = L.by_setting(y, fitted).mean(axis=1)
+        in_sample[:, r] = expected_losses(L, population, X, fitted, stream).mean(axis=1)
+        if squared:  # E[Y − f] = 0, so the mean of this product is (1/n) Σ Cov(f̂(xᵢ), Yᵢ)
+            covariance[:, r] = ((fitted - f) * (y - f)).mean(axis=1)
+
     columns = {"training": training, "in_sample": in_sample, "optimism": in_sample - training}
-    if products and (noise := population.noise(fixed).mean()) > 0:
-        columns |= {"covariance": 2 * products[0], "edf": n * products[0] / noise}
-    table = tabulate(grid, **columns)
-    return Optimism(table, training, in_sample, fixed, tuple(grid[0]), score.name, int(reps))
+    if squared and (noise := population.noise(X).mean()) > 0:
+        columns |= {"covariance": 2 * covariance, "edf": len(X) * covariance / noise}
+    table = tabulate(experiment.grid, **columns)
+    return Optimism(table, training, in_sample, X, experiment.parameters, L.name, experiment.reps)

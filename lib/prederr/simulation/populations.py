@@ -1,7 +1,6 @@
 """Populations whose truth is known, so that every error can be measured exactly."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -66,25 +65,17 @@ class Population:
 
     def mean(self, X: ArrayLike) -> Floats:
         """The truth f(x) at each row of X."""
-        return self._means(self.points(X))
-
-    def _means(self, X: Floats) -> Floats:
-        high = 1 if self.family == "binomial" else np.inf
         low = -np.inf if self.family == "gaussian" else 0
-        return _each_row(self._f, X, "mean", low, high)
+        return _each_row(
+            self._f, self.points(X), "mean", low, 1 if self.family == "binomial" else np.inf
+        )
 
     def noise(self, X: ArrayLike) -> Floats:
         """The variance of Y at each row of X: the irreducible error under squared loss."""
-        X = self.points(X)
         if self.family == "gaussian":
-            return np.full(len(X), self._sds(X) ** 2)
-        mean = self._means(X)
+            return _each_row(self.sd, self.points(X), "sd", 0, np.inf) ** 2
+        mean = self.mean(X)
         return mean * (1 - mean) if self.family == "binomial" else mean
-
-    def _sds(self, X: Floats) -> Floats | float:
-        if isinstance(self.sd, float) and 0 <= self.sd < np.inf:
-            return self.sd
-        return _each_row(self.sd, X, "sd", 0, np.inf)
 
     def sample_X(self, n: int, rng: Rng = None) -> Floats:
         """Draw n rows of predictors."""
@@ -98,10 +89,9 @@ class Population:
         """Draw a response for each row of X."""
         if not isinstance(rng, np.random.Generator):  # the seed may be the one that drew X
             rng = np.random.default_rng(rng).spawn(1)[0]
-        X = self.points(X)
-        mean = self._means(X)
+        mean = self.mean(X)
         if self.family == "gaussian":
-            return mean + self._sds(X) * rng.standard_normal(len(mean))
+            return mean + np.sqrt(self.noise(X)) * rng.standard_normal(len(mean))
         return rng.binomial(1, mean) if self.family == "binomial" else rng.poisson(mean)
 
     def sample(self, n: int, rng: Rng = None) -> tuple[Floats, NDArray[Any]]:
@@ -109,15 +99,6 @@ class Population:
         rng = np.random.default_rng(rng)
         X = self.sample_X(n, rng)
         return X, self.sample_y(X, rng)
-
-
-def check_population(population: Any) -> None:
-    """Refuse anything else, such as a function that would make one."""
-    if not isinstance(population, Population):
-        raise ValueError(
-            "population must be a Population, such as populations.doppler() with its brackets, "
-            f"not {population!r}."
-        )
 
 
 def _each_row(rule: Any, X: Floats, name: str, low: float, high: float) -> Floats:
@@ -132,13 +113,9 @@ def _each_row(rule: Any, X: Floats, name: str, low: float, high: float) -> Float
     return values
 
 
-def _uniform(low: float, high: float, n: int, rng: np.random.Generator) -> Floats:
-    return rng.uniform(low, high, n)
-
-
+@np.errstate(invalid="ignore")
 def _doppler(x: Floats) -> Floats:
-    with np.errstate(invalid="ignore"):
-        return np.sqrt(x * (1 - x)) * np.sin(2.1 * np.pi / (x + 0.05))
+    return np.sqrt(x * (1 - x)) * np.sin(2.1 * np.pi / (x + 0.05))
 
 
 def doppler(sd: Spread = 0.2) -> Population:
@@ -146,12 +123,12 @@ def doppler(sd: Spread = 0.2) -> Population:
 
     The function is Donoho and Johnstone's (1994). It waves ever faster as x falls.
     """
-    return Population(_doppler, partial(_uniform, 0.1, 1), sd)
+    return Population(_doppler, lambda n, rng: rng.uniform(0.1, 1, n), sd)
 
 
 def smooth(sd: Spread = 0.3) -> Population:
     """f(x) = sin(2πx), with X uniform on (0, 1)."""
-    return Population(lambda x: np.sin(2 * np.pi * x), partial(_uniform, 0, 1), sd)
+    return Population(lambda x: np.sin(2 * np.pi * x), lambda n, rng: rng.random(n), sd)
 
 
 def _index(p: int | None, beta: ArrayLike | None, correlation: float) -> tuple[Floats, Any]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -12,12 +11,12 @@ from numpy.typing import ArrayLike
 
 from prederr import inputs
 from prederr.inputs import Floats, Rng
-from prederr.resampling import Loss, Over, draw_seed, listed, settings
+from prederr.resampling import Loss, Over, listed
 from prederr.results import Result
-from prederr.simulation.experiment import design, training_sets
+from prederr.simulation.experiment import Experiment
 from prederr.simulation.populations import Population
 from prederr.simulation.tables import draw, standard_error, tabulate
-from prederr.simulation.truth import expected_losses, true_scorer
+from prederr.simulation.truth import expected_losses
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -50,8 +49,8 @@ class Risk(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the training error and R against the first parameter, or n, with ±2 SE."""
-        curves = {"risk": ("test error", "test"), "training": ("training error", "training")}
-        return draw(self.table, self.parameters, curves, ax, f"mean loss ({self.loss})")
+        labels = {"risk": "test error", "training": "training error"}
+        return draw(self, labels, f"mean loss ({self.loss})", ax)
 
 
 def risk(
@@ -91,21 +90,21 @@ def risk(
     >>> result.table["training"].round(1).item()
     0.8
     """
-    grid, (n, fixed) = settings(model, over), design(population, n, X)
-    score, test_size = true_scorer(model, population, loss), inputs.count(test_size, "test_size", 2)
-    seed, results = draw_seed(rng), []
-    with training_sets(
-        model, grid, score, population, n, fixed, test_size, reps, seed, n_jobs
-    ) as trials:
-        for trial in trials:
-            fitted, predicted = trial.predictions[:, :n], trial.predictions[:, n:]
-            own = score.by_setting(trial.y, fitted)
-            new = expected_losses(score, population, trial.X_new[n:], predicted, trial.rng)
-            results.append([own.mean(axis=1), new.mean(axis=1), standard_error(new)])
-    training, risks, errors = np.stack(results, axis=-1)
-    table = tabulate(grid, training=training, risk=risks)
+    experiment = Experiment(model, population, n, X, over, loss, reps, rng)
+    L, n, test_size = experiment.loss, experiment.n, inputs.count(test_size, "test_size", least=2)
+
+    # Each of these has a line for each setting, and a column for each training set 𝒯.
+    training, risks, risks_se = np.empty((3, len(experiment.grid), experiment.reps))
+    for r, trial in enumerate(experiment.trials(n_jobs, fresh=test_size)):
+        fitted, predicted = np.split(trial.predictions, [n], axis=1)
+        losses = expected_losses(L, population, trial.X_new[n:], predicted, trial.rng)
+        training[:, r] = L.by_setting(trial.y, fitted).mean(axis=1)
+        risks[:, r] = losses.mean(axis=1)  # R_𝒯, whose mean over the training sets is R
+        risks_se[:, r] = standard_error(losses)
+
+    table = tabulate(experiment.grid, training=training, risk=risks)
     table["risk_median"] = np.median(risks, axis=1)
-    return Risk(table, risks, errors, training, tuple(grid[0]), score.name, int(reps))
+    return Risk(table, risks, risks_se, training, experiment.parameters, L.name, experiment.reps)
 
 
 def learning_curve(
@@ -129,19 +128,24 @@ def learning_curve(
     >>> curve.table["risk"].is_monotonic_decreasing
     True
     """
-    given = islice(n, MOST_SIZES + 1) if np.iterable(n) else []
-    sizes = [inputs.count(size, "Each n", most=inputs.MOST_NUMBERS) for size in given]
-    inputs.count(len(sizes), "The number of sizes in n", least=0, most=MOST_SIZES)
-    if not sizes:
-        raise ValueError(f"n must list the training sizes, such as [20, 50, 100], not {n!r}.")
-    over = listed(over)
-    grid, rng = settings(model, over), np.random.default_rng(rng)
-    one = partial(
-        risk, over=over, loss=loss, reps=reps, test_size=test_size, rng=rng, n_jobs=n_jobs
+    sizes = list(islice(n, MOST_SIZES + 1)) if np.iterable(n) else []
+    if not 0 < len(sizes) <= MOST_SIZES:
+        raise ValueError(
+            f"n must list the training sizes, such as [20, 50, 100], up to a limit of "
+            f"{MOST_SIZES:,} of them."
+        )
+    over, rng = listed(over), np.random.default_rng(rng)
+    runs = [
+        risk(
+            model, population, size,
+            over=over, loss=loss, reps=reps, test_size=test_size, rng=rng, n_jobs=n_jobs,
+        )
+        for size in sizes
+    ]  # fmt: skip
+    first, table = runs[0], pd.concat([run.table for run in runs], ignore_index=True)
+    column = "n_rows" if "n" in first.parameters else "n"
+    table.insert(0, column, np.repeat(sizes, len(first.table)).astype(int))
+    risks, risks_se, training = np.hstack([[r.risks, r.risks_se, r.training_errors] for r in runs])
+    return Risk(
+        table, risks, risks_se, training, (column, *first.parameters), first.loss, first.reps
     )
-    runs = [one(model, population, size) for size in sizes]
-    table = pd.concat([run.table for run in runs], ignore_index=True)
-    size = "n_rows" if "n" in grid[0] else "n"
-    table.insert(0, size, np.repeat(sizes, len(grid)))
-    raw = np.concatenate([[run.risks, run.risks_se, run.training_errors] for run in runs], axis=1)
-    return Risk(table, raw[0], raw[1], raw[2], (size, *grid[0]), runs[0].loss, int(reps))

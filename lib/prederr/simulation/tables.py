@@ -1,7 +1,6 @@
 """A simulation's means and their Monte Carlo standard errors, as a table and as a figure."""
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,14 +9,20 @@ from prederr import plots
 from prederr.inputs import Floats
 from prederr.resampling import Grid, with_settings
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+# The columns that are not drawn in the colour of their own name
+COLOURS = {
+    "total": "test",
+    "risk": "test",
+    "in_sample": "test",
+    "bias2": "bias",
+    "optimism": "other",
+}
 
 
+@np.errstate(invalid="ignore")
 def standard_error(values: Floats) -> Floats:
     """The Monte Carlo standard error of the mean along the last axis. NaN if that is infinite."""
-    with np.errstate(invalid="ignore"):
-        return values.std(axis=-1, ddof=1) / np.sqrt(values.shape[-1])
+    return values.std(axis=-1, ddof=1) / values.shape[-1] ** 0.5
 
 
 def tabulate(grid: Grid, **values: Floats) -> pd.DataFrame:
@@ -27,32 +32,31 @@ def tabulate(grid: Grid, **values: Floats) -> pd.DataFrame:
     return with_settings(grid, pd.DataFrame(means | errors))
 
 
-def draw(
-    table: pd.DataFrame,
-    parameters: Sequence[str],
-    curves: Mapping[str, tuple[str, str]],
-    ax: "Axes | None",
-    ylabel: str,
-) -> "Axes":
-    """Draw columns, each with its label and colour and ±2 SE, against the first parameter."""
-    ax, (along, *others) = plots.axes(ax), parameters or [""]
-    lines = table[others].map(str).agg(", ".join, axis=1) if others else [""] * len(table)
-    for style, (values, part) in enumerate(table.groupby(np.array(lines), sort=False)):
-        numeric = bool(along) and part[along].dtype.kind in "iuf"
+def draw(result: Any, labels: dict[str, str], ylabel: str, ax: Any) -> Any:
+    """Draw columns of a result's table ± 2 SE against its first parameter, with these labels.
+
+    Each combination of the other parameters has a line style of its own.
+    """
+    ax, table = plots.axes(ax), result.table
+    along, *others = result.parameters or [""]
+    x = table.get(along, pd.Series([""]))
+    numeric = x.dtype.kind in "iuf"
+    lines = [", ".join(f"{name} = {table[name][i]}" for name in others) for i in table.index]
+    for style, (line, part) in enumerate(table.groupby(np.array(lines), sort=False)):
         part = part.sort_values(along) if numeric else part
-        x = part[along] if numeric else [str(value) for value in part.get(along, [""])]
-        for column, (label, colour) in curves.items():
-            y, margin = part[column], 2 * part.get(f"{column}_se", 0)
-            label += f" ({', '.join(others)} = {values})" if others else ""
-            look: dict[str, Any] = {"color": plots.COLOURS[colour], "label": label}
+        at = x[part.index] if numeric else x[part.index].map(str)
+        for column, label in labels.items():
+            y, margin = part[column], 2 * part[f"{column}_se"]
+            colour = plots.COLOURS[COLOURS.get(column, column)]
+            label = f"{label} ({line})" if line else label
             if numeric and len(part) > 1:
-                ax.plot(x, y, linestyle=["-", "--", ":", "-."][style % 4], **look)
-                ax.fill_between(x, y - margin, y + margin, color=look["color"], alpha=0.2, lw=0)
+                ax.plot(at, y, ["-", "--", ":", "-."][style % 4], color=colour, label=label)
+                ax.fill_between(at, y - margin, y + margin, color=colour, alpha=0.2, lw=0)
             else:
-                ax.errorbar(x, y, margin, fmt="osD^"[style % 4], **look)
-    if numeric and 0 < 100 * table[along].min() <= table[along].max():
+                ax.errorbar(at, y, margin, fmt="osD^"[style % 4], color=colour, label=label)
+    if numeric and 0 < 100 * x.min() <= x.max():
         ax.set_xscale("log")
-    elif numeric and table[along].dtype.kind != "f":
+    elif x.dtype.kind in "iu":
         ax.locator_params(axis="x", integer=True)
     ax.set(xlabel=along, ylabel=ylabel)
     ax.legend()

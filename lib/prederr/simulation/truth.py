@@ -4,19 +4,22 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from prederr import inputs
 from prederr.inputs import Floats, Rng
 from prederr.resampling import METRICS, Loss, Scorer, classifies, draw_seed, scorer
 from prederr.results import Result
-from prederr.simulation.populations import Population, check_population
+from prederr.simulation.populations import Population
 from prederr.simulation.tables import standard_error
 
 
 def true_scorer(model: Any, population: Population, loss: Loss) -> Scorer:
     """Settle the loss for a model of this population, in which the positive class is 1."""
-    check_population(population)
+    if not isinstance(population, Population):
+        raise ValueError(
+            "population must be a Population, such as populations.doppler() with its brackets, "
+            f"not {population!r}."
+        )
     if classifies(model) and population.family != "binomial":
         raise ValueError("A classifier needs a binomial population, such as logistic(p=5).")
     score = scorer(model, np.array([0, 1]), loss)
@@ -29,7 +32,7 @@ def true_scorer(model: Any, population: Population, loss: Loss) -> Scorer:
 
 
 def expected_losses(
-    score: Scorer, population: Population, X: Floats, predictions: NDArray[Any], rng: Rng
+    score: Scorer, population: Population, X: Floats, predictions: Any, rng: Rng
 ) -> Floats:
     """Each prediction's loss on a new Y: averaged over Y exactly where a formula allows."""
     if score.metric is METRICS["squared"]:

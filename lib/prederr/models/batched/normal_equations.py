@@ -3,96 +3,71 @@
 import numpy as np
 
 from prederr.inputs import Floats
-from prederr.resampling.routes import Predictor, Splits
 
 # Normal equations square a matrix's condition number. They are used while the squared number
 # stays below this, which leaves some nine correct digits.
 CONDITION = 1e6
 
 
-@np.errstate(all="ignore")
-def solve(gram: Floats, target: Floats, penalties: Floats, scale: Floats) -> Floats:
-    """Solve (gram + penalty · I) β = target, for one system or a stack: a column for each penalty.
+class NormalEquations:
+    """One training set or a stack of them, centred, with the smaller of XᵀX and XXᵀ.
 
-    Rounding errors in `gram` are in proportion to `scale`. Where they would show, β is NaN.
+    Attributes
+    ----------
+    centre, level
+        The means of X and y, or 0 without an intercept.
+    scale
+        For each line of `gram`, the number to which its rounding errors are in proportion.
     """
-    try:
-        if len(penalties) == 1:
-            inverse = np.linalg.inv(gram + np.diag(penalties.repeat(gram.shape[-1])))
-            beta = inverse @ target
-            condition = abs(np.linalg.diagonal(inverse) * scale).max(axis=-1)
-        else:
-            d, V = np.linalg.eigh(gram)
-            beta = V @ (V.mT @ target / (d[..., None] + penalties))
-            condition = scale.max(axis=-1) / abs(d[..., 0] + penalties.min())
-    except ValueError:  # a system is singular, or empty
-        return target * penalties * np.nan
-    return np.where(condition[..., None, None] < CONDITION, beta, np.nan)
 
-
-def predictor(X: Floats, y: Floats, intercept: int, penalties: Floats) -> Predictor:
-    """Solve (XᵀX + penalty · I) β = Xᵀy for all the splits together, and predict the test rows."""
-    n, p = X.shape
-    Z = np.column_stack([np.ones(n), X, y])
-    centre = intercept * np.append(0, Z[:, 1:].mean(axis=0))
-    Z -= centre
-    scale = (np.einsum("ij,ij->j", Z, Z) / n + 1e-12 * centre**2)[1:-1]
-
-    def predict(splits: Splits) -> list[Floats | None]:
-        if not 0 < p < min(len(train) for train, _ in splits):
-            return [None] * len(splits)
-        samples = (Z.take(train, axis=0) for train, _ in splits)
-        sums = np.array([rows.T @ rows for rows in samples])
-
-        # Centre each split's sums of products at the means of its own training rows.
-        size = sums[:, :1, :1]
-        means = intercept * sums[:, :1, 1:] / size
-        sums = sums[:, 1:, 1:] - size * means.mT * means
-        beta = solve(sums[:, :p, :p], sums[:, :p, p:], penalties, size[:, 0] * scale)
-        beta = np.hstack([centre[-1] + means[..., p:] - means[..., :p] @ beta, beta]).mT
-        solved = np.isfinite(beta).all(axis=(1, 2))
-        return [
-            beta[i] @ Z.take(test, axis=0).T[:-1] if solved[i] else None
-            for i, (_, test) in enumerate(splits)
-        ]
-
-    return predict
-
-
-class Table:
-    """One training set, centred, with the smaller of XᵀX and XXᵀ."""
-
-    def __init__(self, X: Floats, y: Floats, intercept: int) -> None:
-        n, p = X.shape
-        self.y, self.intercept, self.wide = y, intercept, p >= n
-        self.centre = np.full(n, intercept / n) @ X
-        self.X = X = X - self.centre
+    def __init__(self, X: Floats, y: Floats, intercept: int, penalties: Floats) -> None:
+        n, p = X.shape[-2:]
+        self.intercept, self.penalties, self.wide = intercept, penalties, p >= n
+        average, y = np.full((1, n), intercept / n), y[..., None]
+        self.centre, self.level = average @ X, average @ y
+        self.X, self.y = X - self.centre, y - self.level
         if self.wide:
-            self.gram = X @ X.T
+            self.gram = self.X @ self.X.mT
             # Centring empties one direction. y lacks it too, so it may be filled with anything.
-            self.gram += intercept * self.gram.trace() / n**2
-            self.scale = self.gram.diagonal() + 1e-12 * self.centre @ self.centre
+            self.gram += intercept * np.linalg.trace(self.gram)[..., None, None] / n**2
+            removed = np.vecdot(self.centre, self.centre)
         else:
-            self.gram = X.T @ X
-            self.scale = self.gram.diagonal() + 1e-12 * n * self.centre**2
+            self.gram = self.X.mT @ self.X
+            removed = n * self.centre[..., 0, :] ** 2
+        self.scale = np.linalg.diagonal(self.gram) + 1e-12 * removed
 
-    def coefficients(self, penalties: Floats) -> Floats | None:
-        """For each penalty, a column of the level at the centre, if any, and then the slopes."""
-        level = self.intercept * self.y.mean()
-        X, y = self.X, self.y[:, None] - level
-        if self.wide:  # β = Xᵀα, where (XXᵀ + penalty · I) α = y
-            beta = X.T @ solve(self.gram, y, penalties, self.scale)
-        else:
-            beta = solve(self.gram, X.T @ y, penalties, self.scale)
-        levels = np.full((self.intercept, len(penalties)), level)
-        return np.vstack([levels, beta]) if np.isfinite(beta).all() else None
+    @np.errstate(all="ignore")
+    def slopes(self) -> Floats:
+        """β, with a column for each penalty λ, or NaN where rounding would show.
 
-    def left_out(self, penalties: Floats) -> Floats | None:
-        """For a wide table: with G = (XXᵀ + penalty · I)⁻¹, row i's residual is (Gy)ᵢ/Gᵢᵢ."""
+        It solves (XᵀX + λI) β = Xᵀy or, if X is wide, (XXᵀ + λI) α = y with β = Xᵀα.
+        """
+        target = self.y if self.wide else self.X.mT @ self.y
+        try:
+            if len(self.penalties) == 1:
+                inverse = np.linalg.inv(
+                    self.gram + np.diag(self.penalties.repeat(target.shape[-2]))
+                )
+                solution = inverse @ target
+                condition = abs(np.linalg.diagonal(inverse) * self.scale).max(axis=-1)
+            else:
+                d, V = np.linalg.eigh(self.gram)
+                solution = V @ (V.mT @ target / (d[..., None] + self.penalties))
+                condition = self.scale.max(axis=-1) / abs(d[..., 0] + self.penalties.min())
+            solution = np.where(condition[..., None, None] < CONDITION, solution, np.nan)
+        except ValueError:  # a system is singular, or has no unknowns
+            solution = np.nan * target * self.penalties
+        return self.X.mT @ solution if self.wide else solution
+
+    def left_out(self) -> Floats | None:
+        """For one wide table, the leave-one-out residuals (Gy)ᵢ/Gᵢᵢ, where G = (XXᵀ + λI)⁻¹."""
         d, V = np.linalg.eigh(self.gram)
-        accurate = self.scale.max() < 30 * CONDITION * (d[0] + penalties.min())
-        if len(d) <= 2 or np.isinf(penalties).any() or not accurate:
+        shifted = d + self.penalties[:, None]
+        if (
+            len(d) <= 2
+            or np.isinf(shifted).any()
+            or self.scale.max() >= 30 * CONDITION * shifted.min()
+        ):
             return None
         V -= self.intercept * V.mean(axis=0)  # the constant is free, so G has no part along it
-        inverse = 1 / (d + penalties[:, None])
-        return self.y - inverse * (self.y @ V) @ V.T / (inverse @ V.T**2)
+        return self.y.T @ V / shifted @ V.T / (1 / shifted @ V.T**2)

@@ -5,28 +5,6 @@ from collections.abc import Callable
 import numpy as np
 
 from prederr.inputs import Floats
-from prederr.resampling.routes import BATCH_SIZE, Splits
-
-Penalties = Callable[[Floats, Floats], Floats]
-
-
-def predict(
-    x: Floats, y: Floats, penalties: Penalties, most: int, splits: Splits
-) -> list[Floats | None]:
-    """Each split's predictions, if they all have the same number of rows, at most `most`.
-
-    `penalties` is given the samples' eigenvalues, in falling order, and their ranges of x.
-    """
-    shapes = {(len(train), len(test)) for train, test in splits}
-    n, m = max(shapes)
-    if len(shapes) > 1 or not 3 < n <= most or not 0 < m * n <= BATCH_SIZE // 64:
-        return [None] * len(splits)
-    step = BATCH_SIZE // 32 // n**2 + 1  # each sample needs a few n × n matrices
-    predictions = []
-    for i in range(0, len(splits), step):
-        train, test = map(np.array, zip(*splits[i : i + step], strict=True))
-        predictions += _samples(x[train], y[train], x[test], penalties)
-    return predictions
 
 
 def penalties_for(wanted: Floats, d: Floats) -> Floats:
@@ -49,11 +27,13 @@ def penalties_for(wanted: Floats, d: Floats) -> Floats:
     return penalties
 
 
-def _samples(x: Floats, y: Floats, new: Floats, penalties_of: Penalties) -> list[Floats | None]:
-    """Each sample's predictions at its `new` points. The arrays have a row for each sample."""
+def predict(x: Floats, y: Floats, new: Floats, penalties_of: Callable[..., Floats]) -> Floats:
+    """Each sample's predictions at its `new` points, or NaN where rounding would show.
+
+    The arrays have a row for each sample, and no sample's x are all the same. `penalties_of` is
+    given the samples' eigenvalues, in falling order, and their ranges of x.
+    """
     centre, width = x.mean(axis=1, keepdims=True), np.ptp(x, axis=1, keepdims=True)
-    if not width.all():
-        return [None] * len(x)
     u, new, y = (x - centre) / width, (new - centre) / width, y[..., None]
     constant, norm = u.shape[1] ** -0.5, np.linalg.norm(u, axis=1, keepdims=True)
     line, new_line = (np.dstack([np.full(v.shape, constant), v / norm]) for v in (u, new))
@@ -73,7 +53,7 @@ def _samples(x: Floats, y: Floats, new: Floats, penalties_of: Penalties) -> list
     predictions = new_line @ (trend - along @ c) + _kernel(new, u) @ c
     # Rounding errors in the kernel are divided by the penalty.
     accurate = penalties.min(axis=1) > 1e-8 * np.maximum(np.abs(new).max(axis=1), 1) ** 3
-    return [p.T if good else None for p, good in zip(predictions, accurate, strict=True)]
+    return np.where(accurate[:, None, None], predictions, np.nan).mT
 
 
 def _kernel(a: Floats, b: Floats) -> Floats:
