@@ -66,15 +66,14 @@ def vector(values: Any, name: str) -> NDArray[Any]:
         raise ValueError(f"{name} must hold one value a row, but its shape is {array.shape}.")
     if len(array) == 0:
         raise ValueError(f"{name} is empty.")
-    kind = pd.api.types.infer_dtype(array, skipna=False) if array.dtype == object else None
-    missing = np.zeros(len(array), dtype=bool) if kind == "string" else pd.isna(array)
+    missing = pd.isna(array)
     if missing.any():
         raise ValueError(
             f"{name} is missing (NaN) in {missing.sum()} of {len(array)} rows, first at position "
             f"{missing.argmax()}. Fill those rows in or remove them; none is dropped for you."
         )
-    if kind in _NUMERIC:
-        array = np.array(array.tolist())
+    if array.dtype == object and pd.api.types.infer_dtype(array) in _NUMERIC:
+        return np.array(array.tolist())
     return array
 
 

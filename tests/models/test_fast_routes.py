@@ -96,21 +96,23 @@ def test_leave_one_out_among_tied_neighbours(x, k):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("n", "skewed"), [(251, False), (255, False), (600, False), (330, True)])
-def test_leave_one_out_where_it_would_move_the_knots(n, skewed):
+@pytest.mark.parametrize("n", [251, 255, 600])
+def test_leave_one_out_where_it_would_move_the_knots(n):
     X, y = pe.populations.smooth().sample(n, 0)
-    X = np.exp(4 * X**8).round(4) if skewed else X
     rows = np.argsort(X[:, 0])[[0, 1, n // 3, n // 2, -3, -2, -1]]
     over = {"penalty": [1e-3, 1]}
     assert_as_leaving_out(pe.SmoothingSpline(), over, X, y, rows, atol=1e-4 * y.std())
 
 
-@pytest.mark.slow
-def test_leave_one_out_of_the_remote_rows_of_a_long_tail():
+def test_leave_one_out_holds_the_knots_of_a_long_tail_fixed():
     houses = pe.datasets.ames()
     X, y = houses[["Lot Area"]].to_numpy(float), houses["SalePrice"].to_numpy()
-    rows = np.argsort(X[:, 0])[[0, 1, -9, -4, -2, -1]]
-    assert_as_leaving_out(pe.SmoothingSpline(penalty=1e12), {}, X, y, rows, atol=1e-4 * y.std())
+    spline = pe.SmoothingSpline(penalty=1e12)
+    left_out = predictions(spline, X, y, "loo")
+    # A row whose y is its own leave-one-out prediction has no pull on the fit.
+    for row in np.argsort(X[:, 0])[[0, -4, -1]]:
+        neutral = np.where(np.arange(len(y)) == row, left_out[row], y)
+        assert_allclose(spline.fit(X, neutral).predict(X[[row]]), left_out[row], 1e-7)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,6 @@ import numpy as np
 from scipy.interpolate import PPoly
 from scipy.linalg import cholesky_banded, solve_banded
 
-from prederr import inputs
 from prederr.inputs import Floats
 from prederr.models import rank
 from prederr.models.basis import Basis, BasisSmoother, ridge_basis
@@ -24,8 +23,8 @@ class SmoothingSpline(BasisSmoother):
 
     It is cubic between the distinct x, its knots, and linear outside them. Up to 250 distinct x
     the fit is exact. Past that it keeps 250 knots, evenly spaced in rank, which matters little
-    unless the edf is above about 50; leave-one-out then equals refitting to about 10⁻⁴ of the
-    standard deviation of y. Values of x within 10⁻¹² of their range share a knot.
+    unless the edf is above about 50. Leave-one-out at a given penalty then holds those knots
+    fixed, as R's ``smooth.spline`` does. Values of x within 10⁻¹² of their range share a knot.
 
     Parameters
     ----------
@@ -57,15 +56,13 @@ class SmoothingSpline(BasisSmoother):
     def penalty_(self) -> float:
         return self._own.penalties.item() * np.ptp(self._X) ** 3
 
-    def _basis(self, grid: Grid, X: Floats, y: Floats, knots: Any = None) -> Basis:
+    def _basis(self, grid: Grid, X: Floats, y: Floats) -> Basis:
         """The spline is ridge regression on a free straight line and curves of unit roughness."""
         x = self._only_column(X)
         low, width = x.min(), np.ptp(x)
         if width == 0:
             raise ValueError(f"A spline needs two distinct x, but every x is {low:g}.")
-        if knots is None:
-            knots = _thinned(_distinct(x))
-        curves = _curves((knots - low) / width)
+        curves = _curves((_knots(x) - low) / width)
         R, Qty = rank.qr(*_condensed(curves, (x - low) / width, y))
         U, d, Vt = np.linalg.svd(R[2:, 2:])
         spline = partial(_spline, low, width, curves)
@@ -86,22 +83,13 @@ class SmoothingSpline(BasisSmoother):
         """The leverage shortcut holds at a fixed penalty. At a fixed edf, the penalty moves."""
         if any(setting["edf"] is not None for setting in grid):
             return None
-        X = inputs.matrix(X)
-        x = _distinct(self._only_column(X))
-        if len(x) <= MOST_KNOTS:
-            return super()._left_out(grid, X, y)
-        # Leaving out a row moves the knots to its right. Refit the rows to which that matters.
-        none_move, all_move = np.append(_thinned(x[:-1]), x[-1]), np.append(x[0], _thinned(x[1:]))
-        first, last = (self._basis(grid, X, y, k).left_out(X, y) for k in (none_move, all_move))
-        return np.where(abs(first - last) < 1e-4 * y.std(), (first + last) / 2, np.nan)
+        return super()._left_out(grid, X, y)
 
 
-def _distinct(x: Floats) -> Floats:
+def _knots(x: Floats) -> Floats:
+    """The distinct x, thinned evenly in rank if there are too many."""
     x = np.unique(x)
-    return x[np.diff(x, prepend=-np.inf) > 1e-12 * (x[-1] - x[0])]
-
-
-def _thinned(x: Floats) -> Floats:
+    x = x[np.diff(x, prepend=-np.inf) > 1e-12 * np.ptp(x)]
     return x[np.linspace(0, len(x) - 1, min(len(x), MOST_KNOTS)).round().astype(int)]
 
 

@@ -5,7 +5,7 @@ import html
 import io
 import itertools
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import matplotlib as mpl
@@ -56,8 +56,8 @@ class Slider:
     values: tuple[str, ...]
     start: int
     size: tuple[int, int]
-    frames: tuple[str, ...] = field(repr=False)
-    still: bytes = field(repr=False)
+    frames: tuple[str, ...]
+    still: bytes
 
     def __repr__(self) -> str:
         return f"{self.label}: {self.values[self.start]}"
@@ -67,7 +67,7 @@ class Slider:
 
     def _repr_html_(self) -> str:
         label, values = html.escape(self.label), [html.escape(value) for value in self.values]
-        width, height = self.size
+        (width, height), shown = self.size, values[self.start]
         images = "".join(
             f'<img class="{"pe-start pe-shown" if i == self.start else ""}" data-value="{value}"'
             f' alt="({label}: {value})" width="{width}" height="{height}"'
@@ -79,12 +79,12 @@ class Slider:
             f'<div class="pe-frames">{images}</div>'
             f'<label{HIDDEN}><span>{label}</span><input type="range" min="0"'
             f' max="{len(values) - 1}"'
-            f' value="{self.start}" aria-valuetext="{values[self.start]}" autocomplete="off"'
+            f' value="{self.start}" aria-valuetext="{shown}" autocomplete="off"'
             # JupyterLab would otherwise take the arrow keys to move between cells.
             f' data-lm-suppress-shortcuts="true" oninput="{ON_INPUT}">'
             f'<span class="pe-value" aria-hidden="true"'
-            f' style="flex: 0 0 {max(map(len, self.values)) + 1}ch">{values[self.start]}</span>'
-            f'</label><div class="pe-printed">{label}: {values[self.start]}</div></div>'
+            f' style="flex: 0 0 {max(map(len, self.values)) + 1}ch">{shown}</span>'
+            f'</label><div class="pe-printed">{label}: {shown}</div></div>'
         )
 
 
@@ -133,14 +133,9 @@ def slider(
     if len({image.size for image in images}) > 1:
         raise ValueError("draw must return figures of one size, or the page would jump")
     scale = mpl.rcParams["figure.dpi"] / FRAME_DPI  # as large on the page as any other figure
-    return Slider(
-        label=label,
-        values=texts,
-        start=position,
-        size=(round(images[0].width * scale), round(images[0].height * scale)),
-        frames=tuple(base64.b64encode(_compress(image)).decode() for image in images),
-        still=_encode(images[position], "png"),
-    )
+    width, height = (round(side * scale) for side in images[0].size)
+    frames = tuple(map(_frame, images))
+    return Slider(label, texts, position, (width, height), frames, _encode(images[position], "png"))
 
 
 def _text(value: Any) -> str:
@@ -163,10 +158,10 @@ def _render(figure: "Figure") -> Image.Image:
     return Image.open(buffer).convert("RGB")
 
 
-def _compress(image: Image.Image) -> bytes:
+def _frame(image: Image.Image) -> str:
     """Keep 256 colours: a plot looks the same, at a third of the size."""
     palette = image.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
-    return _encode(palette, "webp", lossless=True, method=1)
+    return base64.b64encode(_encode(palette, "webp", lossless=True, method=1)).decode()
 
 
 def _encode(image: Image.Image, kind: str, **options: Any) -> bytes:

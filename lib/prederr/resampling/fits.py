@@ -1,8 +1,6 @@
 """Fit a model to many sets of rows: by its fast route where it has one, else by refitting."""
 
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack, closing
-from copy import copy
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -37,7 +35,7 @@ class Outcome(NamedTuple):
 
 @dataclass(eq=False)
 class Fits:
-    """A model, ready to be fitted to splits of the data. Leaving its ``with`` stops all work.
+    """A model, ready to be fitted to splits of the data. Leaving a loop over it stops all work.
 
     Attributes
     ----------
@@ -63,7 +61,7 @@ class Fits:
     limits: bool = False
 
     def __post_init__(self) -> None:
-        self.separated, self._runs = 0, ExitStack()
+        self.separated = 0
         self._settings = self.grid or [{}]
         self._lines = slice(None) if self.grid else 0
         # A route sees a class as its place among the sorted classes, and gives the second's chance.
@@ -71,12 +69,13 @@ class Fits:
         self._y = inputs.places(self.data.y, classes) if classes else self.data.y
         self._routable = not classes or (len(classes) == 2 and self.loss.metric.takes != "decision")
         self._route = route(self.model) if self._routable else None
+        self._pairwise = get_tags(self.model).input_tags.pairwise
 
-    def __enter__(self) -> Self:
+    def __enter__(self) -> Self:  # ALIAS
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._runs.close()
+    def __exit__(self, *_: object) -> None:  # ALIAS
+        pass
 
     def over(
         self, splits: Iterable[Split], total: int = 1, first: int = 1
@@ -101,15 +100,12 @@ class Fits:
             (outcome,) = self.batch({0: (everyone, everyone)}, limits=False)
         return outcome.predictions[self._lines]
 
-    def _run(self, numbered: Iterator[tuple[int, Split]], total: int) -> Generator[Outcome]:
+    def _run(self, numbered: Iterator[tuple[int, Split]], total: int) -> Iterator[Outcome]:
         """Share the splits among the workers: in batches for a route, and otherwise one by one."""
         work = self.data.n * len(self._settings) + min(self.data.X.shape) ** 2
         size = min(BATCH_SIZE // work + 1, 256) if self._route else 1
         batches = iter(lambda: dict(islice(numbered, size)), {})
-        worker = copy(self)
-        del worker._runs  # which could not be sent to another process
-        run = ordered_map(worker._checked_batch, batches, self.n_jobs, ceil(total / size))
-        for outcomes in self._runs.enter_context(closing(run)):
+        for outcomes in ordered_map(self._checked_batch, batches, self.n_jobs, ceil(total / size)):
             self.separated += sum(outcome.separated for outcome in outcomes)
             yield from outcomes
 
@@ -210,7 +206,7 @@ class Fits:
         self.name = "leaving out the row at position"
         if self._route and self._route.left_out:
             with one_thread():
-                found = self._route.left_out(*self._route_arguments())
+                found = self._ask(self._route.left_out)
         rows = range(n) if found is None else np.flatnonzero(~np.isfinite(found).all(axis=0))
         outcomes = self._run(((i, (others(n, i), np.array([i]))) for i in rows), len(rows))
         if found is None:
@@ -219,21 +215,18 @@ class Fits:
             found[:, test] = predictions
         return found
 
-    def _route_arguments(self) -> tuple[Any, ...]:
-        own = self.model.get_params()
-        return self.model, [own | setting for setting in self._settings], self.data.X, self._y
-
     @cached_property
     def _predictor(self) -> Any:
-        return self._route and self._route.predictor(*self._route_arguments())
+        return self._route and self._ask(self._route.predictor)
+
+    def _ask(self, function: Any) -> Any:
+        """Call one of the route's functions."""
+        own = self.model.get_params()
+        return function(self.model, [own | each for each in self._settings], self.data.X, self._y)
 
     @cached_property
     def _recipes(self) -> list[Recipe]:
         return [Recipe(self.model, setting) for setting in self._settings]
-
-    @cached_property
-    def _pairwise(self) -> bool:
-        return get_tags(self.model).input_tags.pairwise
 
 
 def _finite(predictions: Predictions) -> Any:

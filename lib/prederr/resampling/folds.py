@@ -49,8 +49,7 @@ class Partition:
     @classmethod
     def from_labels(cls, fold: Rows, stratified: bool = False) -> "Partition":
         """The folds 0, 1, 2, ... that a label for each row describes."""
-        small = fold.astype(np.min_scalar_type(fold.max()))  # numpy sorts these in linear time
-        return cls(len(fold), small.argsort(kind="stable"), np.bincount(fold), {}, stratified)
+        return cls(len(fold), fold.argsort(kind="stable"), np.bincount(fold), {}, stratified)
 
     def __len__(self) -> int:
         return len(self.sizes)

@@ -19,13 +19,16 @@ MOST_SETTINGS = 100_000
 
 def listed(over: Any) -> Any:
     """`over` with lists in place of its generators, which can be read only once."""
-    if not isinstance(over, Mapping) or not any(isinstance(v, Iterator) for v in over.values()):
-        return over
-    return {k: _list(v) if isinstance(v, Iterator) else v for k, v in over.items()}
+    if isinstance(over, Mapping) and any(isinstance(v, Iterator) for v in over.values()):
+        return {name: _list(values) for name, values in over.items()}
+    return over
 
 
 def _list(values: Iterable[Any]) -> list[Any]:
-    return list(islice(values, MOST_SETTINGS + 1))
+    """The values, or one more than the limit of them. Anything but a collection has none."""
+    if isinstance(values, str) or not np.iterable(values):
+        return []
+    return [v.item() if isinstance(v, np.generic) else v for v in islice(values, MOST_SETTINGS + 1)]
 
 
 def settings(model: Any, over: Over) -> list[Setting]:
@@ -50,10 +53,10 @@ def settings(model: Any, over: Over) -> list[Setting]:
                 f"{type(model).__name__} has no parameter {name!r}. "
                 f"Choose from {inputs.listing(close or known, most=40)}."
             )
-        column = [] if isinstance(values, str) or not np.iterable(values) else _list(values)
+        column = _list(values)
         if not column:
             raise ValueError(f"over[{name!r}] must list one or more values, not {values!r}.")
-        columns.append([v.item() if isinstance(v, np.generic) else v for v in column])
+        columns.append(column)
         for value in column:
             if hasattr(value, "predict"):
                 check_refittable(value)
@@ -65,8 +68,8 @@ def settings(model: Any, over: Over) -> list[Setting]:
 def simpler(model: Any, name: str) -> Literal["smaller", "larger"] | None:
     """Which values of a parameter make the model simpler, or None if its class does not say."""
     path, _, parameter = name.rpartition("__")
-    stated = getattr(type(model.get_params()[path] if path else model), "simpler", None)
-    return stated.get(parameter) if isinstance(stated, Mapping) else None
+    part = model.get_params()[path] if path else model
+    return getattr(type(part), "simpler", {}).get(parameter)
 
 
 def label(value: Any) -> str:

@@ -23,17 +23,18 @@ def predictor(model: ElasticNet, grid: Grid, X: Any, y: Floats) -> Predictor | N
     if sparse.issparse(X) or not all(positive):
         return None
     X = check_array(X, dtype=float)
-    alphas, ratios = np.transpose(values)
+    alphas, ratios = np.array(values, float).T
 
     def predict(train: Rows, test: Rows) -> Floats:
-        centre = model.fit_intercept * X[train].mean(axis=0)
-        level = model.fit_intercept * y[train].mean()
-        slopes = np.empty((len(grid), len(centre)))
+        centre, level = (model.fit_intercept * each[train].mean(axis=0) for each in (X, y))
+        rows, slopes = np.asfortranarray(X[train] - centre), np.empty((len(grid), len(centre)))
+        gram = len(rows) > len(centre) and rows.T @ rows  # False for a wide table
         for ratio in set(ratios):
             at = np.flatnonzero(ratios == ratio)
             at = at[np.argsort(-alphas[at])]  # the order in which the path comes back
             _, path, _ = enet_path(
-                X[train] - centre, y[train] - level, l1_ratio=ratio, alphas=alphas[at],
+                rows, y[train] - level, l1_ratio=ratio, alphas=alphas[at],
+                precompute=gram, Xy=(y[train] - level) @ rows, check_input=False,
                 positive=model.positive, tol=model.tol, max_iter=model.max_iter,
             )  # fmt: skip
             slopes[at] = path.T

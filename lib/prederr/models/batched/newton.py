@@ -52,7 +52,7 @@ def _means(family: Family, U: Floats, y: Floats, new: Floats) -> Floats:
         inverse = np.linalg.inv(information + floor * (1 + information / n))
         step = inverse @ (Ut @ (y - mean))
         beta += step
-        moving = abs(step).max(axis=1) > 1e-7 * (1 + abs(beta).max(axis=1))
+        moving = abs(step).max(axis=1) > 1e-6 * (1 + abs(beta).max(axis=1))
         if not moving.any():
             break
     condition = abs(np.linalg.trace(inverse)) * np.linalg.trace(information).clip(n)

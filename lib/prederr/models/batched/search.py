@@ -1,5 +1,6 @@
 """The mean response of each row's nearest neighbours, found without measuring every distance."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,6 @@ class Points:
         if len(np.unique(X[:, 0])) < len(X):  # otherwise no row can repeat another
             self.X, self.of_row = np.unique(X, axis=0, return_inverse=True)
         self.counts, self.totals = np.bincount(self.of_row), np.bincount(self.of_row, y)
-        self._tree = KDTree(self.X, leafsize=32, balanced_tree=False)
 
     def means(self, X: Floats, ks: Any, left_out: bool = False) -> Floats:
         """The predictions at X, a line for each k. With `left_out`, X is the training rows.
@@ -78,3 +78,7 @@ class Points:
             if np.allclose(rough**2, exact**2, 0, 1e-9 * exact[:, -1:] ** 2):
                 return np.sort(exact), np.take_along_axis(points, exact.argsort(), 1)
         return self._tree.query(X, range(1, count + 1))
+
+    @cached_property
+    def _tree(self) -> KDTree:
+        return KDTree(self.X, leafsize=32, balanced_tree=False)
