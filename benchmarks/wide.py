@@ -5,6 +5,7 @@ A case takes a size and returns our call and the plain one. `CASES` gives its sm
 
 from collections.abc import Callable
 from functools import partial
+from itertools import combinations
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -27,6 +28,9 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeRegressor
+from statsmodels.stats.contingency_tables import mcnemar
+from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.proportion import proportion_confint
 
 import prederr as pe
 from benchmarks.workloads import MSE, regression
@@ -217,6 +221,24 @@ def _(n: int) -> Pair:
         return rates, sm.stats.mcnemar(pd.crosstab(y == a, y == b))
 
     return partial(pe.difference, y, a, b, loss="zero_one"), plain
+
+
+@case("leaderboard of 20 systems", 500, 100_000, "items")
+def _(n: int) -> Pair:
+    rng = np.random.default_rng(0)
+    chance = rng.uniform(0.2, 1, (n, 1)) * np.linspace(0.9, 1, 20)
+    scores = pd.DataFrame(rng.uniform(size=(n, 20)) < chance).astype(int)
+
+    def plain() -> Any:
+        pairs = (
+            np.bincount(2 * scores[a] + scores[b], minlength=4) for a, b in combinations(scores, 2)
+        )
+        pvalues = [mcnemar(counts.reshape(2, 2)).pvalue for counts in pairs]
+        return proportion_confint(scores.sum(), n, method="wilson"), multipletests(
+            pvalues, method="holm"
+        )
+
+    return partial(pe.leaderboard, scores), plain
 
 
 @case("holdout_error, pipeline on a frame", 100, 100_000)

@@ -164,7 +164,8 @@ def same_coding(y: NDArray[Any], predicted: NDArray[Any]) -> None:
     ours, theirs = pd.unique(y).tolist(), pd.unique(predicted).tolist()
     missed, stray = set(ours) - set(theirs), set(theirs) - set(ours)
     rows_a_class = len(y) / len(ours)
-    if len(ours) < 2 or not missed or not stray or (len(ours) > 3 and rows_a_class < 5):
+    free_text = y.dtype == object and len(ours) > 3 and rows_a_class < 5
+    if len(ours) < 2 or not missed or not stray or free_text:
         return
     if len(missed) == len(ours):
         recoded = len(theirs) > 1 or len(y) >= 10
@@ -299,11 +300,6 @@ def in_fitted_order(fitted: Any, X: Any) -> Any:
     if given == known or sorted(given) != sorted(set(known)):
         return X
     return X.iloc[:, pd.Index(given).get_indexer(known)]
-
-
-def check_column_order(fitted: Any, X: Any) -> None:  # ALIAS
-    if in_fitted_order(fitted, X) is not X and not hasattr(fitted, "feature_names_in_"):
-        raise ValueError(f"X has the columns {listing(X)}, in another order than the fit's.")
 
 
 def stacked(top: Any, bottom: Any) -> Any:

@@ -165,6 +165,7 @@ def test_spline_samples_with_close_or_remote_x(extra):
     assert_as_refitting(pe.SmoothingSpline(), {"edf": [3, 10]}, X, y, list(KFold(4).split(X)))
 
 
+@pytest.mark.slow
 def test_many_spline_fits_do_not_hold_all_their_matrices_at_once():
     X, y = pe.populations.smooth().sample(150, 0)
     splits = list(LeaveOneOut().split(X))

@@ -31,6 +31,7 @@ def polynomial_in_decimals(x, y, degree, new):
 
 
 @pytest.mark.parametrize("degree", [3, 25, 60])
+@pytest.mark.slow
 def test_a_polynomial_in_a_skewed_predictor(degree):
     houses = pe.datasets.ames()
     x, y = (houses[name].to_numpy(float) for name in ("Lot Area", "SalePrice"))

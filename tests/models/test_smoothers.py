@@ -93,6 +93,7 @@ TUNED = pe.Tuned(pe.Ridge(), {"penalty": [1, 2]}, folds=2, rng=0)
 @pytest.mark.parametrize(
     "model", [pe.LeastSquares(), pe.Ridge(), pe.KNN(1), pe.GLM(), TUNED], ids=repr
 )
+@pytest.mark.slow
 def test_estimator_checks(model):
     failed = {}
     for estimator, check in estimator_checks_generator(model):
@@ -283,6 +284,7 @@ def test_many_rows_at_few_knots_give_the_weighted_spline():
     [(pe.SmoothingSpline(edf=20), 100_000, 60), (pe.KNN(20), 30_000, 60), (pe.Ridge(), 10**5, 20)],
     ids=["spline", "neighbours", "ridge"],
 )
+@pytest.mark.slow
 def test_memory_is_linear_in_n(model, n, megabytes):
     x, y = curve(n)
     tracemalloc.start()

@@ -20,6 +20,8 @@ from traitlets.config import Config
 import prederr as pe
 from prederr.resampling import workers
 
+pytestmark = pytest.mark.slow
+
 
 def study(n_jobs=None):
     population = pe.Population(np.sin, lambda n, rng: rng.normal(size=n), sd=0.3)
@@ -87,7 +89,8 @@ def test_work_stops_at_an_error_that_is_kept(stage):
         def fit(self, X, y):
             started.append(len(y))
             if len(started) > 4:
-                go.wait(60)
+                go.wait(20)
+                go.set()  # so that a fault fails the test, and does not hang it
             if stage == "fit":
                 raise ZeroDivisionError
             return super().fit(X, y)
@@ -100,7 +103,10 @@ def test_work_stops_at_an_error_that_is_kept(stage):
     with threadpool_limits(2), joblib.parallel_config(backend="threading"):
         before, x = blas_threads(), np.arange(50)
         with pytest.raises((ValueError, KeyboardInterrupt)) as kept:
-            pe.cross_validate(Slow(), x, x, repeats=100, loss=interrupted, n_jobs=2)
+            if stage == "fit":
+                pe.cross_validate(Slow(), x, x, repeats=100, n_jobs=2)
+            else:  # the bootstrap scores each fit as it comes
+                pe.bootstrap(Slow(), x, x, resamples=1000, loss=interrupted, n_jobs=2)
         after = blas_threads()
         go.set()
     time.sleep(0.3)  # long enough for workers that ran on to start hundreds of fits

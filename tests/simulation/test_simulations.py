@@ -27,6 +27,7 @@ def assert_within(found, expected, *errors):
     ).all()
 
 
+@pytest.mark.slow
 def test_doppler_against_r():
     doppler, r = pe.populations.doppler(), R["doppler_experiment"]
     table = pe.bias_variance(pe.SmoothingSpline(), doppler, 50, at=0.2, over=EDF, rng=0).table
@@ -57,6 +58,7 @@ def test_the_table_follows_from_the_raw_predictions():
 
 
 @pytest.mark.parametrize("at", [0.25, None])
+@pytest.mark.slow
 def test_standard_errors_match_the_spread_between_runs(at):
     runs = [
         pe.bias_variance(pe.LeastSquares(), SMOOTH, 30, at=at, reps=40, rng=s) for s in range(80)
@@ -67,6 +69,7 @@ def test_standard_errors_match_the_spread_between_runs(at):
         assert abs(np.log(spread / stated)) < 0.45  # the log of a spread of 80 has an SE near 0.1
 
 
+@pytest.mark.slow
 def test_zero_bias_is_estimated_as_zero():
     population = pe.populations.linear(1)
     tables = [
@@ -104,6 +107,7 @@ def test_true_risk_does_not_reuse_the_training_rows():
     assert pe.true_risk(fitted, population, test_size=50, rng=0).risk > 0
 
 
+@pytest.mark.slow
 def test_classifiers():
     population = pe.populations.logistic(beta=[1.5], intercept=-1)
     share = integrate.quad(lambda x: special.expit(1.5 * x - 1) * stats.norm.pdf(x), -9, 9)[0]
@@ -127,6 +131,7 @@ def test_learning_curve_lines_up_its_rows():
     assert_array_equal(curve.training_errors.max(axis=1) == 0, [True, False, True, False])
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_reps():
     def peak(reps):
         tracemalloc.start()
@@ -142,6 +147,7 @@ def test_memory_does_not_grow_with_reps():
     "over",
     [None, {"penalty": [9, 1e-3]}, {"intercept": [True]}, {"penalty": [1, 2], "intercept": [1, 0]}],
 )
+@pytest.mark.slow
 def test_plots_and_printing(over):
     options = {"over": over, "reps": 4, "rng": 0}
     for result, column in [

@@ -7,8 +7,8 @@ from prederr.inputs import Floats
 
 def qr(A: Floats, y: Floats) -> tuple[Floats, Floats]:
     """R and Qᵀy of A = QR."""
-    R = np.linalg.qr(np.column_stack([A, y]), "r")[: A.shape[1]]
-    return R[:, :-1], R[:, -1]
+    R, p = np.linalg.qr(np.column_stack([A, y]), mode="r"), A.shape[1]
+    return R[:p, :p], R[:p, p]
 
 
 def svd(A: Floats, length: Floats, n: int, penalties: Floats) -> tuple[Floats, Floats, Floats]:

@@ -1,8 +1,8 @@
 """What linear smoothers share: each prediction is a weighted sum of the responses."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from numbers import Real
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
@@ -16,10 +16,9 @@ from prederr.resampling.routes import Grid
 class Smoother(RegressorMixin, BaseEstimator):
     """A scikit-learn regressor whose prediction at x is Σ w(x, xᵢ) yᵢ, with weights free of y.
 
-    `simpler` says of each parameter whether "smaller" or "larger" values give a simpler model.
+    Its `simpler` says of each parameter whether "smaller" or "larger" values give a simpler model.
     """
 
-    simpler: ClassVar[Mapping[str, str]]
     columns_: Any
 
     # Each smoother supplies these, for arrays that have been checked.

@@ -4,17 +4,16 @@
 task's `fits` then yield each split's predictions, and the caller does the arithmetic::
 
     task = prepare(model, X, y, folds=10)
-    with task.fits(model) as fits:
-        for test, predicted in fits.held_out(task.folds):
-            losses.append(task.loss(task.y[test], predicted))
+    for test, predicted in task.fits(model).held_out(task.folds):
+        losses.append(task.loss(task.data.y[test], predicted))
 
 The rest of the library uses only the names below, but for the models, which offer `routes`.
 """
 
 from prederr.resampling.data import Data, codes, gather
-from prederr.resampling.fits import MOST_FITS, Fits
+from prederr.resampling.fits import Fits
 from prederr.resampling.fitting import draw_seed, fit
-from prederr.resampling.folds import Deal, Folds, Partition, assign_folds, check_size, deal, shuffle
+from prederr.resampling.folds import MOST_FITS, Folds, Partition, assign_folds, check_size, shuffle
 from prederr.resampling.grids import (
     Over,
     as_columns,
@@ -37,7 +36,6 @@ __all__ = [
     "METRICS",
     "MOST_FITS",
     "Data",
-    "Deal",
     "Fits",
     "Folds",
     "Grid",
@@ -55,7 +53,6 @@ __all__ = [
     "classifies",
     "codes",
     "configured",
-    "deal",
     "draw_seed",
     "fit",
     "gather",

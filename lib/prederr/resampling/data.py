@@ -1,6 +1,6 @@
 """A data set, with the groups and the time order that every split of it must respect."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -62,8 +62,7 @@ class Data:
     def take(self, rows: Rows) -> "Data":
         """Some of the rows, as a data set of their own."""
         groups, time = (None if v is None else codes(v[rows]) for v in (self.groups, self.time))
-        X = inputs.take(self.X, rows)
-        return replace(self, X=X, y=self.y[rows], groups=groups, time=time, index=None)
+        return Data(inputs.take(self.X, rows), self.y[rows], groups, time, self.gap)
 
 
 def gather(X: Any, y: Any, groups: Any = None, time: Any = None, gap: int = 0, **also: Any) -> Data:

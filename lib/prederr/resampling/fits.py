@@ -16,7 +16,7 @@ from prederr import inputs
 from prederr.inputs import Rows
 from prederr.resampling.data import Data, codes
 from prederr.resampling.fitting import FitFailed, Recipe, failure
-from prederr.resampling.folds import MOST_FITS, Folds, check_size, others  # noqa: F401
+from prederr.resampling.folds import Folds, check_size, others
 from prederr.resampling.routes import BATCH_SIZE, Grid, NoBestFit, Split, route
 from prederr.resampling.scoring import Scorer
 from prederr.resampling.workers import one_thread, ordered_map
@@ -71,23 +71,21 @@ class Fits:
         self._route = route(self.model) if self._routable else None
         self._pairwise = get_tags(self.model).input_tags.pairwise
 
-    def __enter__(self) -> Self:  # ALIAS
+    def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:  # ALIAS
+    def __exit__(self, *_: object) -> None:
         pass
 
-    def over(
-        self, splits: Iterable[Split], total: int = 1, first: int = 1
-    ) -> Iterator[tuple[Split, Predictions]]:
+    def over(self, splits: Iterable[Split], total: int) -> Iterator[tuple[Split, Predictions]]:
         """Yield each of `total` (train, test) splits with the predictions of its test rows."""
-        for outcome in self._run(enumerate(splits, first), total):
+        for outcome in self._run(enumerate(splits, 1), total):
             yield outcome.split, outcome.predictions[self._lines]
 
     def held_out(self, folds: Folds) -> Iterator[tuple[Rows, Predictions]]:
         """Yield each fold's rows with their predictions. Lone rows may come all in one step."""
         check_size(len(folds), len(folds.rows) * len(self._settings))
-        if folds.leaves_one_out and self.loss.per_row:
+        if folds.leaves_one_out:
             yield folds.rows, self._left_out()[:, folds.rows][self._lines]
         else:
             for (_, test), predicted in self.over(folds, len(folds)):

@@ -55,12 +55,8 @@ class Partition:
         return len(self.sizes)
 
     def __iter__(self) -> Iterator[Split]:
-        for k, test in enumerate(self.by_fold(self.rows)):
+        for k, test in enumerate(np.split(self.rows, self.sizes.cumsum()[:-1])):
             yield self.training[k] if k in self.training else others(self.n, test), test
-
-    def by_fold(self, values: Any) -> list[Any]:
-        """Cut one value for each held-out row into a piece for each fold."""
-        return np.split(values, self.sizes.cumsum()[:-1])
 
     @property
     def fold(self) -> Rows:
@@ -99,9 +95,6 @@ class Folds:
 
     def __iter__(self) -> Iterator[Split]:
         return chain(*self.partitions)
-
-    def deals(self) -> Iterator[Partition]:  # ALIAS
-        return iter(self.partitions)
 
 
 def make_folds(data: Data, folds: Any, repeats: int, stratify: bool, rng: Any) -> Folds:
@@ -305,6 +298,3 @@ def ordered_by(data: Data, folds: Folds) -> Data:
     time = data.units
     gap = min(time[test].min() - time[train].max() - 1 for train, test in folds.first)
     return data if gap < 0 else replace(data, time=time, gap=int(gap))
-
-
-Deal, deal = Partition, assign_folds  # ALIAS

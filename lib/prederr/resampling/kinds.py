@@ -16,15 +16,13 @@ from prederr.resampling.routes import Setting
 
 def parts(value: Any) -> Iterator[Any]:
     """The estimators directly inside a model: its steps, its members, what it wraps or searches."""
-    for each in value if isinstance(value, list | tuple) else _values(value):
+    if _is_estimator(value):
+        value = value.get_params(deep=False)
+    for each in value.values() if isinstance(value, dict) else value:
         if _is_estimator(each):
             yield each
         elif isinstance(each, list | tuple | dict):
             yield from parts(each)
-
-
-def _values(value: Any) -> Any:
-    return (value if isinstance(value, dict) else value.get_params(deep=False)).values()
 
 
 def _is_estimator(value: Any) -> bool:

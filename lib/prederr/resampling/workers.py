@@ -1,9 +1,9 @@
 """Run many small jobs in order: on one core, on several, or on a cluster."""
 
 import sys
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from contextvars import ContextVar
 from functools import cache
 from itertools import islice
@@ -35,10 +35,10 @@ def one_thread() -> AbstractContextManager[Any]:
 
 def ordered_map(
     function: Any, items: Iterable[Any], n_jobs: int | None = None, total: int | None = None
-) -> Generator[Any]:
-    """Yield ``function(item)`` for each item in order, reading the items as they are needed.
+) -> Iterator[Any]:
+    """Give ``function(item)`` for each item in order, reading the items as they are needed.
 
-    Closing the generator stops the workers.
+    Leaving a loop over the results stops the workers.
 
     Parameters
     ----------
@@ -60,16 +60,12 @@ def ordered_map(
         outcomes = (_run(function, item) for item in items)
     else:
         outcomes = _on_workers(function, items, n_jobs)
-    with closing(outcomes):
-        if nested or (screen := _screen()) is None:
-            yield from outcomes
-        else:
-            yield from tqdm(
-                outcomes, total=total, file=screen, delay=PATIENCE, leave=False, ncols=72
-            )
+    if nested or (screen := _screen()) is None:
+        return outcomes
+    return iter(tqdm(outcomes, total=total, file=screen, delay=PATIENCE, leave=False, ncols=72))
 
 
-def _on_workers(function: Any, items: Iterable[Any], n_jobs: int | None) -> Generator[Any]:
+def _on_workers(function: Any, items: Iterable[Any], n_jobs: int | None) -> Iterator[Any]:
     jobs = (delayed(_run)(function, item) for item in items)
     with one_thread():  # workers that are threads may not be allowed to set the limit themselves
         outcomes = Parallel(n_jobs, return_as="generator")(jobs)

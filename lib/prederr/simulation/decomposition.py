@@ -1,29 +1,24 @@
 """Split the expected squared error into noise, squared bias and variance."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from prederr import inputs
 from prederr.inputs import Floats, Rng
-from prederr.resampling import Over, classifies, one_thread, with_settings
-from prederr.results import Result
+from prederr.resampling import Over, check_size, classifies, one_thread, with_settings
 from prederr.simulation.experiment import Experiment
 from prederr.simulation.populations import Population
-from prederr.simulation.tables import draw, standard_error
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from prederr.simulation.tables import Simulation, standard_error
 
 POINTS = 500  # how many X are drawn to average over
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class BiasVariance(Result):
-    """What `bias_variance` returns.
+class BiasVariance(Simulation):
+    """What `bias_variance` returns. `plot()` draws its table.
 
     Attributes
     ----------
@@ -35,23 +30,10 @@ class BiasVariance(Result):
         The points, and f at each.
     """
 
-    table: pd.DataFrame
     predictions: Floats
     at: Floats
     truth: Floats
-    parameters: tuple[str, ...]
     n: int
-    reps: int
-
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the three parts and their total against the first parameter, with ±2 SE."""
-        labels = {
-            "total": "total",
-            "bias2": "squared bias",
-            "variance": "variance",
-            "noise": "noise",
-        }
-        return draw(self, labels, "expected squared error", ax)
 
 
 def bias_variance(
@@ -102,7 +84,7 @@ def bias_variance(
     experiment = Experiment(model, population, n, X, over, loss, reps, rng)
     grid, reps = experiment.grid, experiment.reps
     x = population.sample_X(POINTS, experiment.seed) if at is None else population.points(at)
-    inputs.count(len(grid) * reps * len(x), "The number of predictions", most=inputs.MOST_NUMBERS)
+    check_size(reps, len(grid) * reps * len(x))
 
     # f_hat[r, s, i] is the prediction at the point xᵢ, of setting s fitted to training set r.
     f_hat = np.array([trial.predictions for trial in experiment.trials(n_jobs, at=x)])
@@ -130,7 +112,7 @@ def bias_variance(
             se = np.hypot(se, standard_error(parts[name] - parts[name][:, :1]))
         table[f"{name}_se"] = se
     table = with_settings(grid, table)
-    return BiasVariance(table, predictions, x, f, experiment.parameters, experiment.n, reps)
+    return BiasVariance(table, experiment.parameters, loss, reps, predictions, x, f, experiment.n)
 
 
 def _standard_errors(predictions: Floats, bias: Floats) -> dict[str, Any]:

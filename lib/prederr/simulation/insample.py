@@ -1,27 +1,22 @@
 """The optimism of the training error: how far it falls short of the in-sample error."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from prederr.inputs import Floats, Rng
 from prederr.resampling import METRICS, Loss, Over
-from prederr.results import Result
 from prederr.simulation.experiment import Experiment
 from prederr.simulation.populations import Population
-from prederr.simulation.tables import draw, tabulate
+from prederr.simulation.tables import Simulation, tabulate
 from prederr.simulation.truth import expected_losses
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Optimism(Result):
-    """What `optimism` returns.
+class Optimism(Simulation):
+    """What `optimism` returns. `plot()` draws its table.
 
     Attributes
     ----------
@@ -36,22 +31,9 @@ class Optimism(Result):
         The fixed predictors.
     """
 
-    table: pd.DataFrame
     training_errors: Floats
     in_sample_errors: Floats
     X: Floats
-    parameters: tuple[str, ...]
-    loss: str
-    reps: int
-
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw both errors and the optimism against the first parameter, with ±2 SE."""
-        labels = {
-            "in_sample": "in-sample error",
-            "training": "training error",
-            "optimism": "optimism",
-        }
-        return draw(self, labels, f"mean loss ({self.loss})", ax)
 
 
 def optimism(
@@ -98,4 +80,4 @@ def optimism(
     if squared and (noise := population.noise(X).mean()) > 0:
         columns |= {"covariance": 2 * covariance, "edf": len(X) * covariance / noise}
     table = tabulate(experiment.grid, **columns)
-    return Optimism(table, training, in_sample, X, experiment.parameters, L.name, experiment.reps)
+    return Optimism(table, experiment.parameters, L.name, experiment.reps, training, in_sample, X)

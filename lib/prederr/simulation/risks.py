@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,21 +12,17 @@ from numpy.typing import ArrayLike
 from prederr import inputs
 from prederr.inputs import Floats, Rng
 from prederr.resampling import Loss, Over, listed
-from prederr.results import Result
 from prederr.simulation.experiment import Experiment
 from prederr.simulation.populations import Population
-from prederr.simulation.tables import draw, standard_error, tabulate
+from prederr.simulation.tables import Simulation, standard_error, tabulate
 from prederr.simulation.truth import expected_losses
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MOST_SIZES = 100_000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Risk(Result):
-    """What `risk` and `learning_curve` return.
+class Risk(Simulation):
+    """What `risk` and `learning_curve` return. `plot()` draws its table.
 
     Attributes
     ----------
@@ -39,18 +35,9 @@ class Risk(Result):
         Each fit's training error, in the same layout.
     """
 
-    table: pd.DataFrame
     risks: Floats
     risks_se: Floats
     training_errors: Floats
-    parameters: tuple[str, ...]
-    loss: str
-    reps: int
-
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the training error and R against the first parameter, or n, with ±2 SE."""
-        labels = {"risk": "test error", "training": "training error"}
-        return draw(self, labels, f"mean loss ({self.loss})", ax)
 
 
 def risk(
@@ -104,7 +91,7 @@ def risk(
 
     table = tabulate(experiment.grid, training=training, risk=risks)
     table["risk_median"] = np.median(risks, axis=1)
-    return Risk(table, risks, risks_se, training, experiment.parameters, L.name, experiment.reps)
+    return Risk(table, experiment.parameters, L.name, experiment.reps, risks, risks_se, training)
 
 
 def learning_curve(
@@ -147,5 +134,5 @@ def learning_curve(
     table.insert(0, column, np.repeat(sizes, len(first.table)).astype(int))
     risks, risks_se, training = np.hstack([[r.risks, r.risks_se, r.training_errors] for r in runs])
     return Risk(
-        table, risks, risks_se, training, (column, *first.parameters), first.loss, first.reps
+        table, (column, *first.parameters), first.loss, first.reps, risks, risks_se, training
     )

@@ -45,7 +45,7 @@ def predict(x: Floats, y: Floats, new: Floats, penalties_of: Callable[..., Float
     K -= np.dstack([line, half.mT]) @ np.hstack([half, line.mT])
     d, V = np.linalg.eigh(K)
     d, V = np.maximum(d[:, 2:], 1e-30), V[..., 2:]  # the first two are the line's
-    penalties = penalties_of(d[:, ::-1].copy(), width)
+    penalties = penalties_of(d[:, ::-1], width)
 
     trend = line.mT @ y
     c = V @ (V.mT @ (y - line @ trend) / (d[..., None] + penalties[:, None]))

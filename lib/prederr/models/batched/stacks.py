@@ -19,7 +19,8 @@ def in_stacks(
     Its arguments and its result have a first axis for the samples. It needs about `width`
     numbers of memory for each row.
     """
-    by_size, predictions = defaultdict(list), {}
+    by_size = defaultdict(list)
+    predictions: dict[int, Floats] = {}
     for i, (train, test) in enumerate(splits):
         by_size[len(train), len(test)].append(i)
     for sizes, places in by_size.items():

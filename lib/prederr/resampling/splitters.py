@@ -1,1 +1,0 @@
-from prederr.resampling.folds import make_folds, ordered_by  # noqa: F401
