@@ -103,7 +103,7 @@ def loo(scale: int) -> Work:
 
     return timed(pe.cross_validate, pe.LeastSquares(), X, y, folds="loo"), [
         Peer("cross_val_score", refits, same_folds, 1000, 10_000),
-        Peer("RidgeCV's shortcut", shortcut, same_mean, 1, 2),
+        Peer("RidgeCV's shortcut", shortcut, same_mean, LEVEL, 2),
     ]
 
 
@@ -239,7 +239,7 @@ def logistic(scale: int) -> Work:
             "A statsmodels loop, on arrays",
             timed(array_loop, "binomial", X, y, splits),
             nearby,
-            10,
+            5,
             30,
         ),
     ]

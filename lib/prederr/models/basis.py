@@ -75,7 +75,7 @@ class BasisSmoother(Smoother):
     _width = 1  # the numbers that `_stack` needs for each row, beside X
 
     def _fit(self, grid: Grid) -> None:
-        vars(self).pop("_own", None)
+        self.__dict__.pop("_own", None)
         self._grid = grid
         self._fitted = self._shortcut(grid, self._X, self._y) or self._own.fitted()
 

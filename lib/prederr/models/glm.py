@@ -75,7 +75,7 @@ class GLM(BaseEstimator):
         from prederr.models import likelihood  # statsmodels is slow to import
 
         check_family(self.family)
-        vars(self).pop("results_", None)
+        self.__dict__.pop("results_", None)
         response, table = self._response(y), inputs.predictors(X)
         inputs.same_rows(X=X, y=y)
         inputs.remember_columns(self, X)

@@ -49,7 +49,7 @@ class Polynomial(BasisSmoother):
             steps.append((root, size))
         R, Qty = rank.qr(P.T, y)
         kept = np.arange(len(P)) <= degrees[:, None]
-        return Basis(partial(_polynomial, steps), np.linalg.inv(R), Qty, 1.0 * kept)
+        return Basis(partial(_polynomial, steps), np.linalg.inv(R).astype(float), Qty, 1.0 * kept)
 
 
 def _polynomial(steps: list[tuple[float, float]], c: Floats, X: Floats) -> Floats:

@@ -205,7 +205,7 @@ class Fits:
         if self._route and self._route.left_out:
             with one_thread():
                 found = self._ask(self._route.left_out)
-        rows = range(n) if found is None else np.flatnonzero(~np.isfinite(found).all(axis=0))
+        rows: Any = range(n) if found is None else np.flatnonzero(~np.isfinite(found).all(axis=0))
         outcomes = self._run(((i, (others(n, i), np.array([i]))) for i in rows), len(rows))
         if found is None:
             return np.hstack([outcome.predictions for outcome in outcomes])

@@ -88,7 +88,7 @@ class Experiment:
                 rows = i * length + np.arange(length)
                 splits[number] = rows[:n], rows[n:]
                 streams.append(rng)
-            data = Data(np.vstack(X), np.pad(y, [(0, 0), (0, length - n)]).ravel())
+            data = Data(np.concat(X), np.pad(y, [(0, 0), (0, length - n)]).ravel())
             fits = Fits(self.model, data, self.loss, self.grid, self.seed, name="sample")
             predictions = [outcome.predictions for outcome in fits.batch(splits)]
             return list(map(Trial, y, X[:, n:], predictions, streams))
