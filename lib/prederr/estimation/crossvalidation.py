@@ -110,11 +110,11 @@ def summarise(task: Task, predictions: Any) -> tuple[Floats, Floats, Floats, Flo
         losses = L.by_setting(y, predictions)
         fold_errors = L.report(_fold_means(losses, sizes), y)
         estimate = L.report(losses.mean(axis=1), y)  # the mean loss, or its root for RMSE
-    elif L.metric.by_fold and not L.metric.influence and several_folds:  # a scorer object
+    elif L.metric.averaged and several_folds:
         _check_not_one_row_folds(task, y, predictions[0])
         fold_errors = _on_each_fold(L, y, predictions, fold)
         losses, estimate = fold_errors.repeat(sizes, axis=1), fold_errors.mean(axis=1)
-    else:
+    else:  # each row's influence on a metric of the pooled rows stands in for its loss
         fold_errors = _on_each_fold(L.value, y, predictions, fold)
         losses = by_row(L, y, predictions, fold, groups=fold if several_folds else None)
         estimate = L.report(losses.mean(axis=1), y)

@@ -85,10 +85,10 @@ def difference_interval(
     # If they disagree on k rows or groups, swapping them at random does as well with chance 2/2ᵏ.
     differ = (both[0] != both[1]).reshape(data.n, -1).any(axis=1)
     k = np.count_nonzero(differ if data.groups is None else np.bincount(data.groups, differ))
-    chance = min(2 * 0.5**k, 1)
-    reach = found.mean if chance < 1 - level else 0
-    ends = widest(ends, Ends(reach, reach, pvalue=chance))
-    return ends._replace(low=max(ends.low, -most), high=min(ends.high, most))
+    chance = min(2 * 0.5 ** int(k), 1.0)
+    if chance >= 1 - level:
+        ends = widest(ends, Ends(0, 0))
+    return Ends(max(ends.low, -most), min(ends.high, most), ends.method, max(ends.pvalue, chance))
 
 
 def reported(
@@ -98,8 +98,8 @@ def reported(
     least, most = _limits(L, losses)
     low = ends.low
     if L.per_row and least == 0 and mean < np.inf:
-        # By Markov's inequality, the mean of losses that are never negative is over c times its
-        # expectation with a chance of at most 1/c.
+        # By Markov's inequality, a mean of losses that are never negative exceeds c times the truth
+        # with a chance of at most 1/c. Here 1/c is the interval's lower tail.
         low = max(low, mean * (1 - level) / 2)
     estimate, *sides = L.report(np.clip([mean, low, ends.high], least, most), y).tolist()
     return [estimate, float(se * abs(L.slope(mean, y))), *sorted(sides)]

@@ -42,7 +42,7 @@ def by_row(
         influence = _by_cell(L, y, predicted)
         if influence is None:
             influence = _by_block(L, y, predicted, _blocks(L, y, predictions, groups, time))
-        if metric.by_fold and fold is not None:  # a scorer object is averaged over the folds
+        if metric.averaged and fold is not None:
             estimate = np.mean([L(y[rows], predicted[rows]) for rows in members(fold)])
         else:
             estimate = L(y, predicted)

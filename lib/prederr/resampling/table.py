@@ -59,6 +59,11 @@ class Metric:
     denominator: Function | None = None
     by_fold: bool = False
 
+    @property
+    def averaged(self) -> bool:
+        """Whether cross-validation takes the plain mean of the folds' scores, as for a scorer."""
+        return self.by_fold and self.influence is None
+
 
 def _explained(mse: Any, y: Any) -> Any:
     if np.ptp(y) == 0:
