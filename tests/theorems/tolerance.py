@@ -16,8 +16,8 @@ def assert_above(values, bound):
 
 
 def assert_lands(table, column, theory, slack=0):
-    miss = np.abs(table[column].to_numpy() - theory)
-    assert (miss <= Z * table[f"{column}_se"] + slack + 1e-12).all(), (table, theory)
+    error = np.abs(table[column].to_numpy() - theory)
+    assert (error <= Z * table[f"{column}_se"] + slack + 1e-12).all(), (table, theory)
 
 
 def assert_covers(hits, least, most=1.0):
