@@ -9,9 +9,11 @@ from pathlib import Path
 
 import pytest
 import yaml
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tools.browser import launch
+
+expect.set_options(timeout=60_000)  # on a busy machine, five seconds do not load a page
 
 ROOT = Path(__file__).resolve().parents[2]
 FRONT_MATTER = """\

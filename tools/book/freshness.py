@@ -5,6 +5,7 @@ import logging
 from pathlib import Path
 
 from sphinx.application import Sphinx
+from sphinx.util.logging import WarningStreamHandler
 
 # What a page's output depends on, besides its own text.
 INPUTS = ["lib/**/*", "apps/**/*", "exercises/*/**/*", "tools/book/**/*.py", "uv.lock"]
@@ -18,26 +19,27 @@ def fingerprint(root: Path) -> str:
     return digest.hexdigest()
 
 
-class Warned(logging.Handler):
+def watch_warnings(app: Sphinx) -> None:
     """Have the next build read again each page that drew a warning.
 
     Sphinx warns about a page only when it reads it. Left alone, it would pass a broken page the
     second time.
     """
 
-    def __init__(self, app: Sphinx) -> None:
-        super().__init__(logging.WARNING)
-        self.app = app
+    def note(warning: logging.LogRecord) -> bool:
+        message = warning.getMessage().replace("\\", "/")
+        app.env.reread_always.update(page for page in app.env.found_docs if page in message)
+        return True
 
-    def emit(self, record: logging.LogRecord) -> None:
-        message = record.getMessage().replace("\\", "/")
-        env = self.app.env
-        env.reread_always.update(page for page in env.found_docs if page in message)
+    # Only in this handler does a message start with the name of its page.
+    for handler in logging.getLogger("sphinx").handlers:
+        if isinstance(handler, WarningStreamHandler):
+            handler.addFilter(note)
 
 
 def setup(app: Sphinx) -> None:
     # Sphinx reads every page again when a setting marked "env" changes.
     app.add_config_value("book_fingerprint", fingerprint(app.srcdir), "env")
-    app.connect("builder-inited", lambda app: logging.getLogger("sphinx").addHandler(Warned(app)))
+    app.connect("builder-inited", watch_warnings)
     # Write every page, since an edit to one can break or renumber a reference on any other.
     app.connect("env-updated", lambda app, env: env.found_docs)
