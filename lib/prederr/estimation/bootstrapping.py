@@ -74,19 +74,19 @@ def bootstrap(
 
     on_all, on_resample, on_omitted = [], [], []  # each fit's score on three sets of rows
     omitted_loss, times_omitted, everyone = np.zeros(n), np.zeros(n), np.arange(n)
-    with task.fits(model, n_jobs, name="resample") as fits:
-        fitted = fits.fitted_values()
-        L.check_coding(y, fitted)
-        for (rows, _), predicted in fits.over(((rows, everyone) for rows in drawn), B):
-            losses, omitted = L(y, predicted), np.bincount(rows, minlength=n) == 0
-            on_all.append(losses.mean())
-            times_omitted += omitted
-            if L.per_row:
-                omitted_loss += np.where(omitted, losses, 0)
-                on_resample.append(_metric(L, losses[rows], y[rows]))
-            else:
-                on_resample.append(_score(L, y[rows], predicted[rows]))
-                on_omitted.append(_score(L, y[omitted], predicted[omitted]))
+    fits = task.fits(model, n_jobs, name="resample")
+    fitted = fits.fitted_values()
+    L.check_coding(y, fitted)
+    for (rows, _), predicted in fits.over(((rows, everyone) for rows in drawn), B):
+        losses, omitted = L(y, predicted), np.bincount(rows, minlength=n) == 0
+        on_all.append(losses.mean())
+        times_omitted += omitted
+        if L.per_row:
+            omitted_loss += np.where(omitted, losses, 0)
+            on_resample.append(_metric(L, losses[rows], y[rows]))
+        else:
+            on_resample.append(_score(L, y[rows], predicted[rows]))
+            on_omitted.append(_score(L, y[omitted], predicted[omitted]))
     seen = times_omitted > 0
     if not seen.any():
         units = task.data.unit_name

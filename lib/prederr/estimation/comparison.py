@@ -123,15 +123,15 @@ def _by_pair(task: Task, model: Any, n_jobs: int | None) -> Floats:
     L, K = task.loss, len(task.folds.first)
     partitions = [each.fold[each.rows.argsort()] for each in task.folds.partitions]
     errors = np.zeros((len(partitions), K, K))
-    with task.fits(model, n_jobs, name="fit") as fits:
-        for repeat, predictions in enumerate(without_pairs(fits, partitions, K, alone=False)):
-            for j, predicted in enumerate(predictions):
-                rest = partitions[repeat] != j
-                y, fold = task.data.y[rest], partitions[repeat][rest]
-                losses = by_row(L, y, predicted[None, rest], fold, groups=fold)
-                L.check_finite(losses)
-                sums = np.bincount(fold, L.on_its_scale(losses[0], y), minlength=K)
-                errors[repeat, j] = sums / task.folds.partitions[repeat].sizes
+    fits = task.fits(model, n_jobs, name="fit")
+    for repeat, predictions in enumerate(without_pairs(fits, partitions, K, alone=False)):
+        for j, predicted in enumerate(predictions):
+            rest = partitions[repeat] != j
+            y, fold = task.data.y[rest], partitions[repeat][rest]
+            losses = by_row(L, y, predicted[None, rest], fold, groups=fold)
+            L.check_finite(losses)
+            sums = np.bincount(fold, L.on_its_scale(losses[0], y), minlength=K)
+            errors[repeat, j] = sums / task.folds.partitions[repeat].sizes
     return errors
 
 

@@ -85,9 +85,9 @@ def cross_validate(
         groups=groups, time=time, gap=gap, loss=loss, positive=positive, rng=rng,
     )  # fmt: skip
     predictions = []
-    with task.fits(model, n_jobs) as fits:
-        for _, predicted in fits.held_out(task.folds):  # each fold, by the fit to the other folds
-            predictions.append(predicted)
+    fits = task.fits(model, n_jobs)
+    for _, predicted in fits.held_out(task.folds):  # each fold, by the fit to the other folds
+        predictions.append(predicted)
     predicted, y = np.concatenate(predictions), task.data.y[task.folds.rows]
     task.loss.check_coding(y, predicted)
 

@@ -173,8 +173,8 @@ def cv_curve(
     if not L.metric.sign:
         raise ValueError(f"{L.name} is best neither high nor low. Choose by a loss, like 'brier'.")
 
-    with task.fits(model, n_jobs, grid) as fits:  # a line for each setting
-        predictions = np.hstack([predicted for _, predicted in fits.held_out(task.folds)])
+    fits = task.fits(model, n_jobs, grid)  # a line for each setting
+    predictions = np.hstack([predicted for _, predicted in fits.held_out(task.folds)])
     estimate, se, fold_errors, _ = summarise(task, predictions)
     error = L.metric.sign * estimate  # lower is now better
     lowest = np.fmin.reduce(error)  # a setting for which the metric is undefined cannot win

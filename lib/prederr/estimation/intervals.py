@@ -91,13 +91,13 @@ def cv_interval(
 
     K, partitions = _partitions(task, folds, repeats)
     nested, outer_losses = [], []
-    with task.fits(model, n_jobs, name="fit") as fits:
-        for fold, table in zip(partitions, without_pairs(fits, partitions, K, True), strict=True):
-            held_out = table[fold, np.arange(data.n)]
-            losses = by_row(L, y, [*table, held_out], fold, data.units)
-            L.check_finite(losses)
-            nested.append(_inner_and_mse(losses[:K], fold, data.units))
-            outer_losses.append(losses[K])
+    fits = task.fits(model, n_jobs, name="fit")
+    for fold, table in zip(partitions, without_pairs(fits, partitions, K, True), strict=True):
+        held_out = table[fold, np.arange(data.n)]
+        losses = by_row(L, y, [*table, held_out], fold, data.units)
+        L.check_finite(losses)
+        nested.append(_inner_and_mse(losses[:K], fold, data.units))
+        outer_losses.append(losses[K])
     L.check_coding(y, held_out)
     (inner, mse), outer = np.mean(nested, axis=0), np.array(outer_losses)
 

@@ -44,7 +44,7 @@ class Task:
     def fits(
         self, model: Any, n_jobs: int | None, grid: Grid | None = None, name: str = "fold"
     ) -> Fits:
-        """The model's fits to splits of these data, for use in a ``with`` statement."""
+        """The model's fits to splits of these data."""
         if grid:
             check_size(0, len(grid) * len(self.folds.rows))
         return Fits(model, self.data, self.loss, grid, self.seed, n_jobs, name, self.loss.bounded)
