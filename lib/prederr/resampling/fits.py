@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from math import ceil
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,12 +70,6 @@ class Fits:
         self._routable = not classes or (len(classes) == 2 and self.loss.metric.takes != "decision")
         self._route = route(self.model) if self._routable else None
         self._pairwise = get_tags(self.model).input_tags.pairwise
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        pass
 
     def over(self, splits: Iterable[Split], total: int) -> Iterator[tuple[Split, Predictions]]:
         """Yield each of `total` (train, test) splits with the predictions of its test rows."""
