@@ -7,17 +7,19 @@ from collections.abc import Iterator
 from itertools import pairwise
 from threading import Lock
 
+# In code that does not parse, these bound the search for where each statement ends.
 MAX_CONTINUATIONS = 30
+MAX_TO_REJOIN = 1_000
 
 _PARSING = Lock()  # `ast.parse` is not thread-safe in Python 3.11
 _STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[\w@%!]")
 # A magic or a shell command, which may be assigned and may go on after a backslash; or `name?`.
 _MAGIC = re.compile(
-    r"^([ \t]*(?:[\w, ]+= *)?)(?:(?:%%?[a-z]|!(?!=))(?:.*\\\n)*.*|\?+[\w.]+|[\w.]+\?+ *)$",
+    r"^([ \t]*+(?:[\w, ]+= *)?)(?:(?:%%?[a-z]|!(?!=))(?:.*\\\n)*.*|\?+[\w.]+|[\w.]+\?+ *)$",
     re.MULTILINE,
 )
 _WRAPPER = re.compile(r"^%%(?:time|timeit|capture|prun)\b.*$", re.MULTILINE)
-_TIME = re.compile(r"^([ \t]*(?:[\w, ]+= *)?)%time +", re.MULTILINE)
+_TIME = re.compile(r"^([ \t]*+(?:[\w, ]+= *)?)%time +", re.MULTILINE)
 _TARGET = re.compile(r"^def +(\w+)|^([\w, ]+)=(?!=)", re.MULTILINE)
 CODE_LINE = re.compile(r"^[ \t]*[^#\s]", re.MULTILINE)
 _STRING = re.compile(r"(\"\"\"|''').*?\1", re.DOTALL)
@@ -82,7 +84,8 @@ def statements(cell: str) -> list[str]:
             for number, line in enumerate(outline.split("\n"))
             if _STATEMENT.match(line) and not lines[number - 1].startswith("@")
         ]
-        starts = _rejoined(lines, starts)
+        if len(starts) <= MAX_TO_REJOIN:
+            starts = _rejoined(lines, starts)
     return ["\n".join(lines[a:b]) for a, b in pairwise(sorted({0, *starts, len(lines)}))]
 
 

@@ -55,11 +55,7 @@ def _people(path: Path) -> Iterator[Person]:
         with contextlib.suppress(sheets.NoHeadings):
             for line in sheets.read(path, headings, _NAMES + _LOGINS).values():
                 name = " ".join(line.get(heading, "") for heading in _NAMES).strip()
-                id = (
-                    line[headings[0]].removeprefix("Participant ").removesuffix(".0")
-                    if system
-                    else ""
-                )
+                id = re.sub(r"^Participant |\.0$", "", line[headings[0]]) if system else ""
                 if (id if system else name) and name not in ("Student, Test", "Test Student"):
                     logins = [line.get(heading, "") for heading in _LOGINS]
                     yield _person(Who(name or id, system, id), *logins)
@@ -139,8 +135,7 @@ def unaccounted(lines: Sequence[Graded], roster: list[Person]) -> Iterator[str]:
             else:
                 extra.append(line.who.student)
     if missing:
-        yield "Handed in nothing: " + "; ".join(
-            f"{p.who.student} {p.who.id}".strip() for p in missing
-        )
+        names = (f"{person.who.student} {person.who.id}".strip() for person in missing)
+        yield f"Handed in nothing: {'; '.join(names)}"
     if roster and extra:
         yield f"Graded, but not on the roster: {', '.join(extra)}"
