@@ -17,7 +17,7 @@ CELLS_AT_ONCE = 1_000_000
 
 def rises(model: Any, test: Cases, seed: int) -> pd.DataFrame:
     """For each held-out row and each predictor, the rise in loss when that column is shuffled."""
-    test, rng = test.sample(1_500, seed), np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     X, Y, n = test.X, outcomes(test.y, test.classes), len(test.y)
 
     def losses(copies: pd.DataFrame) -> Floats:

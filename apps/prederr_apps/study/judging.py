@@ -20,6 +20,7 @@ from prederr_apps.study.design import FOLDS, Design
 log = logging.getLogger("prederr.study")
 
 MODEL = "the model"
+MOST_SHUFFLED = 2_500  # held-out rows for permutation importance, over all the folds
 
 
 def splits(cases: Cases, design: Design, seed: int) -> list[tuple[Cases, Cases]]:
@@ -80,13 +81,14 @@ class Procedure:
         scores = pd.Series(tuned.curve_.table["estimate"].to_numpy(), names)
         return self._pipeline(prepare, tuned.model_["model"]), scores
 
-    def _trial(self, train: Cases, test: Cases, baselines: Models) -> Verdict:
+    def _trial(self, train: Cases, test: Cases, baselines: Models, shuffled: int) -> Verdict:
         model, scores = self.fit(train, list(self.candidates))
         fits = {name: clone(rule).fit(train.X, train.y) for name, rule in baselines.items()}
         predicted = {
             name: predict(fit, test.X, test.classes) for name, fit in {MODEL: model, **fits}.items()
         }
-        return Verdict(model, scores, predicted, importance.rises(model, test, self.seed))
+        rises = importance.rises(model, test.sample(shuffled, self.seed), self.seed)
+        return Verdict(model, scores, predicted, rises)
 
     def judge(
         self, pairs: list[tuple[Cases, Cases]], baselines: Models, n_jobs: int | None
@@ -94,7 +96,8 @@ class Procedure:
         """Run on each pair of training and test rows, and deliver a model."""
         log.info("Choosing a model, and predicting held-out rows.")
         trials = Parallel(n_jobs if len(pairs) > 1 else 1)(
-            delayed(self._trial)(train, test, baselines) for train, test in pairs
+            delayed(self._trial)(train, test, baselines, MOST_SHUFFLED // len(pairs))
+            for train, test in pairs
         )
         model, scores, predicted, _ = trials[0]
         if len(trials) > 1:
