@@ -12,6 +12,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
 import prederr as pe
 from benchmarks.coverage import populations as real
 from prederr.inputs import Floats
+from prederr.resampling.routes import ROUTES, Route, route
 
 Trial = tuple[float, float, float, float, float]
 Z = stats.norm.ppf(0.975)
@@ -151,21 +152,32 @@ class Half(RegressorMixin, BaseEstimator):
     def predict(self, X: Floats) -> Floats:
         return self.fitted_.predict(np.hsplit(X, 2)[self.half])
 
-    def predict_splits(self, grid: Any, X: Floats, y: Floats, splits: Any) -> Any:
-        X = np.hsplit(X, 2)[self.half]
-        if hasattr(self.model, "predict_splits"):
-            return self.model.predict_splits(grid, X, y, splits)
-        X, tree = X.astype(np.float32), clone(self.model)  # its checks cost more than its fit
-        fits = (tree.fit(X[train], y[train], check_input=False) for train, _ in splits)
-        with config_context(skip_parameter_validation=True):
-            return [f.predict(X[s[1]], False)[None] for f, s in zip(fits, splits, strict=True)]
-
 
 class HalfClassifier(ClassifierMixin, Half):
     """The same, for a classifier."""
 
     def predict_proba(self, X: Floats) -> Floats:
         return self.fitted_.predict_proba(np.hsplit(X, 2)[self.half])
+
+
+def _predictor(half: Half, grid: Any, X: Floats, y: Floats) -> Any:
+    """The fast route of the model inside. A tree has none, but can skip its slow checks."""
+    X, model = np.hsplit(X, 2)[half.half], clone(half.model)
+    if fast := route(model):
+        return fast.predictor(model, [model.get_params()], X, y)
+    X = X.astype(np.float32)
+
+    def predict(splits: Any) -> list[Floats]:
+        with config_context(skip_parameter_validation=True):
+            return [
+                model.fit(X[train], y[train], check_input=False).predict(X[test], False)[None]
+                for train, test in splits
+            ]
+
+    return predict
+
+
+ROUTES[Half] = ROUTES[HalfClassifier] = Route(_predictor)
 
 
 def halves(rng: Generator, model: Any, second: float, seeds: int = 1) -> Trial:
