@@ -12,7 +12,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 import prederr as pe
 from prederr.metrics import intervals
-from prederr.metrics.dependence import spread, stretches
+from prederr.metrics.dependence import as_sample, batches
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -20,7 +20,7 @@ seeds = st.integers(0, 2**32 - 1)
 @given(seeds, st.integers(3, 200))
 def test_each_end_solves_halls_cubic_with_the_furthest_row_seen_twice(seed, m):
     losses = np.random.default_rng(seed).lognormal(size=m)
-    ends, t = intervals.for_mean(spread(losses), 0.9)[:2], stats.t.ppf(0.95, m - 1)
+    ends, t = intervals.skew_corrected(as_sample(losses), 0.9)[:2], stats.t.ppf(0.95, m - 1)
     for end, extra, z in zip(ends, [losses.min(), losses.max()], [t, -t], strict=True):
         more = np.append(losses, extra)
         T, a = (more.mean() - end) / stats.sem(more), stats.skew(more) / (3 * np.sqrt(m + 1))
@@ -30,21 +30,23 @@ def test_each_end_solves_halls_cubic_with_the_furthest_row_seen_twice(seed, m):
 @given(seeds, st.floats(1e-30, 1e30))
 def test_the_interval_follows_a_change_of_units_or_sign(seed, scale):
     losses = np.random.default_rng(seed).lognormal(size=30)
-    low, high = intervals.for_mean(spread(losses), 0.95)[:2]
-    assert np.divide(intervals.for_mean(spread(-scale * losses), 0.95)[:2], scale) == approx(
-        [-high, -low]
-    )
+    low, high = intervals.skew_corrected(as_sample(losses), 0.95)[:2]
+    assert np.divide(
+        intervals.skew_corrected(as_sample(-scale * losses), 0.95)[:2], scale
+    ) == approx([-high, -low])
 
 
 def test_with_many_rows_it_is_the_t_interval():
     losses = np.random.default_rng(0).normal(size=400_000) ** 2
     t = stats.ttest_1samp(losses, 0).confidence_interval()
-    assert intervals.for_mean(spread(losses), 0.95)[:2] == approx(t, abs=0.05 * stats.sem(losses))
+    assert intervals.skew_corrected(as_sample(losses), 0.95)[:2] == approx(
+        t, abs=0.05 * stats.sem(losses)
+    )
 
 
 @pytest.mark.parametrize("errors", [0, 1, 17, 40])
 def test_a_rate_gets_wilsons_interval(errors):
-    found = intervals.for_rate(spread(1.0 * (np.arange(40) < errors)), 0.9)
+    found = intervals.for_rate(as_sample(1.0 * (np.arange(40) < errors)), 0.9)
     assert found[:2] == approx(proportion_confint(errors, 40, 0.1, "wilson"), abs=1e-12)
 
 
@@ -62,10 +64,10 @@ def test_the_ends_for_auc_solve_newcombes_equation(auc):
 @given(seeds, st.floats(-1, 1))
 def test_a_differences_interval_just_reaches_zero_at_the_level_of_its_p_value(seed, shift):
     gaps = np.random.default_rng(seed).standard_t(3, size=25) + shift
-    pvalue = intervals.for_difference(spread(gaps), 0.95).pvalue
+    pvalue = intervals.paired_t_with_skew(as_sample(gaps), 0.95).pvalue
     assert pvalue >= stats.ttest_1samp(gaps, 0).pvalue - 1e-12
     if 1e-6 < pvalue < 1:
-        low, high = intervals.for_difference(spread(gaps), 1 - pvalue)[:2]
+        low, high = intervals.paired_t_with_skew(as_sample(gaps), 1 - pvalue)[:2]
         assert min(abs(low), abs(high)) == approx(0, abs=1e-6)
 
 
@@ -84,19 +86,21 @@ def test_mcnemars_exact_test_and_its_interval(b, c, n):
     assert low == approx(simulated, abs=0.01 * (high - low))
 
 
-def test_groups_and_stretches_get_the_clustered_standard_error():
+def test_groups_and_batches_get_the_clustered_standard_error():
     rng = np.random.default_rng(0)
     groups, time = rng.integers(15, size=600), rng.integers(40, size=600)
     values = rng.normal(size=600) + rng.normal(size=15)[groups] + rng.normal(size=10)[time // 4]
-    assert (stretches(time) == time // 4).all()
+    assert (batches(time) == time // 4).all()
 
     def theirs(labels):
         fit = sm.OLS(values, np.ones(600)).fit(cov_type="cluster", cov_kwds={"groups": labels})
         return fit.bse[0]
 
-    assert spread(values, groups).se == approx(theirs(groups))
-    assert spread(values, time=time).se == approx(theirs(time // 4))
-    assert spread(values, groups, time).se == approx(theirs(np.column_stack([groups, time // 4])))
+    assert as_sample(values, groups).se == approx(theirs(groups))
+    assert as_sample(values, time=time).se == approx(theirs(time // 4))
+    assert as_sample(values, groups, time).se == approx(
+        theirs(np.column_stack([groups, time // 4]))
+    )
 
 
 def test_the_calibration_line_is_a_logistic_regression():

@@ -99,7 +99,7 @@ def bootstrap(
     else:  # higher is better, so the blend is of the negatives
         leave_one_out = _mean(on_omitted)
         gamma, sign = _mean([L(task.rng.permutation(y), fitted) for _ in range(50)]), -1
-    e632, e632plus, R = blend(sign * training, sign * leave_one_out, sign * gamma)
+    e632, e632plus, rho = blend(sign * training, sign * leave_one_out, sign * gamma)
 
     means = np.array([training, naive, leave_one_out, gamma, sign * e632, sign * e632plus])
     training, naive, leave_one_out, gamma, e632, e632plus = L.report(means, y).tolist()
@@ -107,18 +107,19 @@ def bootstrap(
     optimism = change if L.metric.sign > 0 else -change
     return Bootstrap(
         L.name, training, naive, optimism, training + change, leave_one_out, gamma, e632,
-        e632plus, float(R), fits.separated,
+        e632plus, float(rho), fits.separated,
     )  # fmt: skip
 
 
 def blend(training: float, leave_one_out: float, no_information: float) -> tuple[float, ...]:
-    """The .632 and .632+ estimates, and the relative overfitting R."""
+    """The .632 and .632+ estimates, and the relative overfitting ρ."""
     e632 = 0.368 * training + 0.632 * leave_one_out
     excess = min(leave_one_out, no_information) - training
     if not 0 < excess < np.inf:
         return e632, e632, 0
-    R = excess / (no_information - training)
-    return e632, e632 + excess * 0.368 * 0.632 * R / (1 - 0.368 * R), R
+    rho = excess / (no_information - training)
+    w = 0.632 / (1 - 0.368 * rho)  # the weight on the leave-one-out bootstrap, in place of 0.632
+    return e632, e632 + (w - 0.632) * excess, rho
 
 
 def no_information(L: Scorer, y: NDArray[Any], predicted: NDArray[Any]) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 from prederr import inputs
 from prederr.estimation.crossvalidation import CrossValidation, cross_validate, usual_variance
 from prederr.estimation.evaluation import paired_test
-from prederr.estimation.influence import by_row
+from prederr.estimation.influence import row_values
 from prederr.estimation.pairs import without_pairs
 from prederr.inputs import Floats, Rng, Rows
 from prederr.metrics.intervals import student, widest
@@ -39,9 +39,9 @@ def compare(
     """Cross-validate two procedures on the same folds, with an interval for the difference.
 
     A row sways the difference twice: when it is predicted, and when it is trained on. The
-    jackknife sees both. With Dⱼ the cross-validated difference when fold j is left out altogether,
+    jackknife sees both. With D₋ⱼ the cross-validated difference without fold j at all,
 
-        se² = (K − 1)/K × [Σⱼ (Dⱼ − mean of D)² − s²/2].
+        se² = (K − 1)/K × [Σⱼ (D₋ⱼ − their mean)² − s²/2].
 
     Here s² is the residual variance of the table of differences for each pair of folds, after an
     effect for each fold. It is the noise of refitting, which the jackknife would count many times
@@ -78,44 +78,53 @@ def compare(
         first, X, y, other=second, folds=folds, repeats=repeats, stratify=stratify,
         groups=groups, time=time, gap=gap, loss=loss, positive=positive, rng=rng,
     )  # fmt: skip
-    a, b = (cross_validate(model, X, y, folds=task, n_jobs=n_jobs) for model in (first, second))
+    one, two = (cross_validate(model, X, y, folds=task, n_jobs=n_jobs) for model in (first, second))
     L, partitions, K = task.loss, task.folds.partitions, len(task.folds.first)
-    L.check_finite([a.estimate, b.estimate])
-    difference = a.estimate - b.estimate
+    L.check_finite([one.estimate, two.estimate])
+    difference = one.estimate - two.estimate
 
-    (naive,), df = usual_variance(task, (a._values - b._values)[None])
+    # With K equal folds these are s_D²/K, and the corrected s_D² × (1/K + 1/(K − 1)).
+    (naive_se2,), df = usual_variance(task, (one._values - two._values)[None])
     overlap = np.mean([np.sum(each.sizes / each.training_sizes) for each in partitions])
-    corrected = naive * (1 + overlap)
+    corrected_se2 = naive_se2 * (1 + overlap)
 
-    # The held-out rows as a test set. With time order, their stretches are all there is to go by.
-    _, se, ends = paired_test(task.held_out(), L, level, [a._predicted, b._predicted], task.fold)
+    # The held-out rows as a test set. With time order, their batches are all there is to go by.
+    D, ends = paired_test(task.held_out(), L, level, [one._predicted, two._predicted], task.fold)
+    se = D.se
     if task.data.time is None:
-        method, variance = "corrected t", corrected
+        method, se2 = "corrected t", corrected_se2
         if 4 <= K <= 20 and all(_is_k_fold(each, K) for each in partitions):
             tables = _by_pair(task, first, n_jobs) - _by_pair(task, second, n_jobs)
-            jackknife = np.mean(list(map(_jackknife, tables, [each.sizes for each in partitions])))
-            method, variance, df = "jackknife", max(jackknife, naive), K - 1
-        se = float(variance) ** 0.5
+            se2 = np.mean(list(map(_jackknife, tables, [each.sizes for each in partitions])))
+            method, se2, df = "jackknife", max(se2, naive_se2), K - 1
+        se = float(se2) ** 0.5
         ends = widest(student(difference, se, df, level, method), ends)
-    most = L.metric.high - L.metric.low
+    span = L.metric.high - L.metric.low
     return Comparison(
-        L.name, difference, se, max(ends.low, -most), min(ends.high, most), level, ends.pvalue,
-        ends.method, float(naive) ** 0.5, float(corrected) ** 0.5, a, b,
+        L.name, difference, se, max(ends.low, -span), min(ends.high, span), level, ends.pvalue,
+        ends.method, float(naive_se2) ** 0.5, float(corrected_se2) ** 0.5, one, two,
     )  # fmt: skip
 
 
 def _jackknife(table: Floats, sizes: Rows) -> float:
-    """The variance of one partition's difference, from its differences by pair of folds."""
-    K, off_diagonal = len(table), ~np.eye(len(table), dtype=bool)
-    D = table @ sizes / (sizes.sum() - sizes)  # the difference without each fold
+    """The jackknife's SE² for one partition, less the noise of refitting.
 
-    # The fit that lacks j and k gives one number for the pair. Take off an effect for each fold.
+    table[j, k] is the difference on fold k, when fold j is left out altogether.
+    """
+    K = len(table)
+    D_without = table @ sizes / (sizes.sum() - sizes)  # for each j, the mean over the other rows
+    se2 = (K - 1) / K * np.sum((D_without - D_without.mean()) ** 2)
+    return se2 - (K - 1) / K * _noise_of_refitting(table, sizes) / 2
+
+
+def _noise_of_refitting(table: Floats, sizes: Rows) -> float:
+    """The variance that is left in one number for each pair of folds, after an effect for each."""
+    K, off_diagonal = len(table), ~np.eye(len(table), dtype=bool)
     weighted = (table - table[off_diagonal].mean()) * sizes / sizes.mean() * off_diagonal
-    pairs = weighted + weighted.T
+    pairs = weighted + weighted.T  # the same fit, which lacks j and k, predicts both folds
     pairs[off_diagonal] -= pairs[off_diagonal].mean()
     effect = pairs.sum(axis=1) / (K - 2)
-    s2 = np.sum((pairs - effect - effect[:, None])[off_diagonal] ** 2) / (K * (K - 3))
-    return (K - 1) / K * (np.sum((D - D.mean()) ** 2) - s2 / 2)
+    return np.sum((pairs - effect - effect[:, None])[off_diagonal] ** 2) / (K * (K - 3))
 
 
 def _by_pair(task: Task, model: Any, n_jobs: int | None) -> Floats:
@@ -128,7 +137,7 @@ def _by_pair(task: Task, model: Any, n_jobs: int | None) -> Floats:
         for j, predicted in enumerate(predictions):
             rest = partitions[repeat] != j
             y, fold = task.data.y[rest], partitions[repeat][rest]
-            losses = by_row(L, y, predicted[None, rest], fold, groups=fold)
+            losses = row_values(L, y, predicted[None, rest], fold, groups=fold)
             L.check_finite(losses)
             sums = np.bincount(fold, L.on_its_scale(losses[0], y), minlength=K)
             errors[repeat, j] = sums / task.folds.partitions[repeat].sizes

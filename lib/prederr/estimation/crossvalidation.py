@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prederr.estimation.influence import by_row
+from prederr.estimation.influence import row_values
 from prederr.inputs import Floats, Rng
-from prederr.metrics.dependence import members, spread
+from prederr.metrics.dependence import as_sample, members
 from prederr.resampling import Loss, Partition, Task, codes, prepare
 from prederr.results import Result
 
@@ -33,11 +33,9 @@ def cross_validate(
 ) -> "CrossValidation":
     """Estimate a procedure's error by predicting each fold from the others.
 
-    With f̂₋ᵢ fitted to all the folds but the one that holds row i, the estimate is
+    Let Eⱼ be the mean loss on the nⱼ rows of fold j, of the fit to all the other folds. Then
 
-        CV = (1/n) Σᵢ L(yᵢ, f̂₋ᵢ(xᵢ)).
-
-    With K equal folds whose errors have the standard deviation s, its standard error is s/√K.
+        estimate = Σⱼ (nⱼ/n) Eⱼ,    se² = Σⱼ (nⱼ/n) (Eⱼ − estimate)² / (K − 1).
 
     K folds estimate the expected generalization error at n(1 − 1/K) rows. Put every step that
     learns from the data inside `model`: preprocessing in a pipeline, and tuning in `Tuned`.
@@ -108,15 +106,16 @@ def summarise(task: Task, predictions: Any) -> tuple[Floats, Floats, Floats, Flo
     several_folds = len(task.folds.first) > 1
     if L.per_row and not L.metric.influence:
         losses = L.by_setting(y, predictions)
-        fold_errors = L.report(_fold_means(losses, sizes), y)
-        estimate = L.report(losses.mean(axis=1), y)  # the mean loss, or its root for RMSE
+        E, weights = _fold_means(losses, sizes), sizes / sizes.sum()
+        R_cv = E @ weights
+        fold_errors, estimate = L.report(E, y), L.report(R_cv, y)  # RMSE takes their roots
     elif L.metric.averaged and several_folds:
         _check_not_one_row_folds(task, y, predictions[0])
         fold_errors = _on_each_fold(L, y, predictions, fold)
         losses, estimate = fold_errors.repeat(sizes, axis=1), fold_errors.mean(axis=1)
     else:  # each row's influence on a metric of the pooled rows stands in for its loss
         fold_errors = _on_each_fold(L.value, y, predictions, fold)
-        losses = by_row(L, y, predictions, fold, groups=fold if several_folds else None)
+        losses = row_values(L, y, predictions, fold, groups=fold if several_folds else None)
         estimate = L.report(losses.mean(axis=1), y)
     values = L.on_its_scale(losses, y)
     return estimate, np.sqrt(usual_variance(task, values)[0]), fold_errors, values
@@ -131,19 +130,25 @@ def usual_variance(task: Task, losses: Floats) -> tuple[Floats, int]:
     """
     variances, dfs, end = [], [], 0
     for partition in task.folds.partitions:
-        K, n, sizes = len(partition), len(partition.rows), partition.sizes
+        K, n = len(partition), len(partition.rows)
         lines, end, variance = losses[:, end : end + n], end + n, np.zeros(1)
         if K == 1 or partition.stratified or _same_mix(task, partition):
             groups = None if task.data.groups is None else task.data.groups[partition.rows]
-            spreads = [spread(line, groups) for line in lines]
-            variance, df = np.square([each.se for each in spreads]), spreads[0].units - 1
+            samples = [as_sample(line, groups) for line in lines]
+            variance, df = np.square([each.se for each in samples]), samples[0].m - 1
         if K > 1 and not (partition.stratified and task.loss.per_row):
-            deviations = _fold_means(lines, sizes) - lines.mean(axis=1, keepdims=True)
-            variance, df = np.maximum(variance, deviations**2 @ sizes / n / (K - 1)), K - 1
+            variance, df = np.maximum(variance, _between_folds(lines, partition.sizes)), K - 1
         variances.append(variance)
         dfs.append(df)
     mean = np.mean(variances, axis=0)
     return np.where(np.isnan(mean), np.inf, mean), min(dfs)
+
+
+def _between_folds(losses: Floats, sizes: Any) -> Floats:
+    """The book's SE², from the spread of the K fold errors."""
+    E, weights, K = _fold_means(losses, sizes), sizes / sizes.sum(), len(sizes)
+    R_cv = losses.mean(axis=1, keepdims=True)
+    return (E - R_cv) ** 2 @ weights / (K - 1)
 
 
 def _fold_means(losses: Floats, sizes: Any) -> Floats:

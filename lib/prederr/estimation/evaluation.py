@@ -10,17 +10,12 @@ import pandas as pd
 from scipy import special
 
 from prederr import inputs
-from prederr.estimation.errorbars import (
-    check_units,
-    difference_interval,
-    in_denominator,
-    mean_interval,
-    reported,
-)
-from prederr.estimation.influence import by_row
+from prederr.estimation.scored import Scored, score
 from prederr.inputs import Rows
-from prederr.metrics.dependence import members, spread
-from prederr.metrics.intervals import Ends
+from prederr.metrics import intervals
+from prederr.metrics.dependence import members
+from prederr.metrics.intervals import Ends, Sample
+from prederr.metrics.ranking import auc_by_row
 from prederr.resampling import Data, Loss, Scorer, prepare_saved
 from prederr.results import Result
 
@@ -38,11 +33,11 @@ def evaluate(
 ) -> "Evaluation":
     """The error of predictions for held-out rows, with a confidence interval. It needs no model.
 
-    With the losses Lᵢ = L(yᵢ, predictedᵢ) and their standard deviation s,
+    With the m losses Lᵢ = L(yᵢ, predictedᵢ) and their standard deviation s,
 
-        estimate = (1/n) Σ Lᵢ,    se = s/√n.
+        estimate = (1/m) Σ Lᵢ,    se = s/√m.
 
-    With `groups` or `time`, the standard error counts groups or ten stretches of time in place of
+    With `groups` or `time`, the standard error counts groups or ten batches of time in place of
     rows. The interval is longer on the side where the losses have a long tail. It is Hall's for a
     mean loss, Wilson's for a rate and Newcombe's for AUC.
 
@@ -83,15 +78,39 @@ def assess(
     data: Data, L: Scorer, level: float, predictions: Any, fold: Rows | None = None
 ) -> "Evaluation":
     """`evaluate`, for checked arguments and a list of one set of predictions."""
-    n, level = data.n, inputs.fraction(level, "level")
-    data, L, predictions = in_denominator(data, L, predictions)
-    (losses,) = by_row(L, data.y, predictions, fold, data.groups, data.time)
+    level = inputs.fraction(level, "level")
+    rows = score(data, L, predictions, fold)
+    (losses,) = rows.losses
+    sample = rows.sample(losses)  # it has their mean, and the standard error s/√m
+    ends = mean_interval(rows, sample, level)
+    return replace(report(rows, sample.mean, sample.se, ends, level), n=data.n)
 
-    found = spread(losses, data.groups, data.time)  # their mean, and its standard error s/√n
-    check_units(L, data, losses, found)
-    ends = mean_interval(L, data.y, predictions, losses, found, level)
-    estimate, se, low, high = reported(L, data.y, losses, found.mean, found.se, ends, level)
-    return Evaluation(L.name, estimate, se, low, high, level, n, ends.method)
+
+def mean_interval(rows: Scored, sample: Sample, level: float) -> Ends:
+    """Wilson's interval for a rate, Newcombe's for AUC, and else the skew-corrected interval."""
+    L = rows.L
+    if rows.counts_errors:
+        return intervals.for_rate(sample, level)
+    if L.metric.influence is auc_by_row:
+        m1, m0 = pd.Series(rows.data.y).value_counts().iloc[:2]
+        df = sample.m - 1
+        return intervals.for_auc(sample.mean, sample.se, m1, m0, sample.design_effect, df, level)
+    is_share = not L.per_row and L.classes and L.metric.high == 1 and 0 < sample.mean < 1
+    if is_share and sample.se > 0:
+        return intervals.for_share(sample, level)
+    return rows.widen_mean(intervals.skew_corrected(sample, level), sample, level)
+
+
+def report(rows: Scored, mean: float, se: float, ends: Ends, level: float) -> "Evaluation":
+    """Keep a mean loss and its interval in range, and put them on the metric's scale."""
+    L, y, low = rows.L, rows.data.y, ends.low
+    if L.per_row and rows.limits[0] == 0 and mean < np.inf:
+        # By Markov's inequality, a mean of losses that are never negative exceeds c times the truth
+        # with a chance of at most 1/c. Here 1/c is the interval's lower tail.
+        low = max(low, mean * (1 - level) / 2)
+    estimate, *sides = L.report(np.clip([mean, low, ends.high], *rows.limits), y).tolist()
+    se = float(se * abs(L.slope(mean, y)))
+    return Evaluation(L.name, estimate, se, min(sides), max(sides), level, len(y), ends.method)
 
 
 def difference(
@@ -110,12 +129,13 @@ def difference(
 
     With the paired differences Dᵢ = L(yᵢ, firstᵢ) − L(yᵢ, secondᵢ) and their standard deviation s,
 
-        difference = (1/n) Σ Dᵢ,    se = s/√n.
+        difference = (1/m) Σ Dᵢ,    se = s/√m.
 
     Subtracting row by row removes what makes a row hard for both. For counts of errors the test is
     McNemar's exact one. Otherwise it is the paired t test, with an allowance for skewness unless
     the loss is bounded and comes in groups. The p-value is below 1 − `level` exactly when the
-    interval leaves out 0. The parameters are those of `evaluate`.
+    interval leaves out 0. If the predictions differ on only k rows or groups, it is at least 2/2ᵏ,
+    the least that a permutation test could give. The parameters are those of `evaluate`.
 
     Examples
     --------
@@ -130,26 +150,34 @@ def difference(
 def contrast(data: Data, L: Scorer, level: float, both: Any) -> "Difference":
     """`difference`, for checked arguments."""
     first, second = (assess(data, L, level, [predicted]) for predicted in both)
-    _, se, (low, high, method, pvalue) = paired_test(data, L, level, both)
-    mean = first.estimate - second.estimate
-    return Difference(L.name, mean, se, low, high, level, pvalue, method, first, second)
+    D, ends = paired_test(data, L, level, both)
+    return Difference(
+        L.name, first.estimate - second.estimate, D.se, ends.low, ends.high, level, ends.pvalue,
+        ends.method, first, second,
+    )  # fmt: skip
 
 
 def paired_test(
     data: Data, L: Scorer, level: float, both: Any, fold: Rows | None = None
-) -> tuple[float, float, Ends]:
-    """The mean of the paired differences, its standard error, and its interval and p-value."""
-    data, L, both = in_denominator(data, L, both)
-    losses = by_row(L, data.y, both, fold, data.groups, data.time)
-    L.check_finite(losses)
-    first, second = L.on_its_scale(losses, data.y)
-    D = first - second
-    if np.abs(D).max() < 1e-12 * abs(first.mean()):  # only rounding differs
-        D *= 0
+) -> tuple[Sample, Ends]:
+    """The paired differences D, and the interval and p-value for their mean."""
+    rows = score(data, L, both, fold)
+    data, L = rows.data, rows.L
+    L.check_finite(rows.losses)
+    first, second = L.on_its_scale(rows.losses, data.y)
+    differences = first - second
+    if np.abs(differences).max() < 1e-12 * abs(first.mean()):  # only rounding differs
+        differences *= 0
+    D = rows.sample(differences)  # it has their mean, and the standard error s/√m
 
-    found = spread(D, data.groups, data.time)  # their mean, and its standard error s/√n
-    check_units(L, data, losses, found)
-    return found.mean, found.se, difference_interval(L, data, both, losses, D, found, level)
+    if rows.counts_errors and data.independent:
+        wins, defeats = np.sum(differences > 0.5), np.sum(differences < -0.5)
+        return D, intervals.mcnemar(wins, defeats, D.m, level)
+    if L.per_row and rows.span < np.inf and data.groups is not None and data.time is None:
+        ends = intervals.student(D.mean, D.se, D.m - 1, level)  # a bounded loss has no long tail
+    else:
+        ends = intervals.paired_t_with_skew(D, level)
+    return D, rows.widen_difference(ends, D, level)
 
 
 def compare_auc(
@@ -161,11 +189,12 @@ def compare_auc(
     test of DeLong, DeLong and Clarke-Pearson (1988), whose standard error they share.
     """
     data, L, both = prepare_saved(y, "auc", positive, score_a=score_a, score_b=score_b)
-    mean, se, ends = paired_test(data, L, 0.95, both)
+    D, ends = paired_test(data, L, 0.95, both)
     if not 1 < np.sum(data.y == L.positive) < data.n - 1:
         raise ValueError("Comparing AUCs needs at least two positives and two negatives.")
-    z = mean / se if se else np.nan
-    return AUCComparison(mean, se, ends.pvalue, ends.low, ends.high, z, 2 * special.ndtr(-abs(z)))
+    z = D.mean / D.se if D.se else np.nan
+    delong_pvalue = 2 * special.ndtr(-abs(z))
+    return AUCComparison(D.mean, D.se, ends.pvalue, ends.low, ends.high, z, delong_pvalue)
 
 
 def _by_subgroup(

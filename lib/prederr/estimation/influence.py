@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 
 from prederr.inputs import Floats, Rows
-from prederr.metrics.dependence import members, stretches
+from prederr.metrics.dependence import batches, members
 from prederr.resampling import Scorer, codes
 
 BLOCKS = 50  # how many times the jackknife calls a metric of which nothing else is known
 CELLS = 400  # how many cells of a confusion matrix it will take one by one
 
 
-def by_row(
+def row_values(
     L: Scorer,
     y: Any,
     predictions: Any,
@@ -88,7 +88,7 @@ def _blocks(
             f"{L.name} has no value for each row, so its interval can allow for groups= or "
             "time=, but not both. Name a metric from the library's table."
         )
-    units = groups if time is None else stretches(time)
+    units = groups if time is None else batches(time)
     if units is None:  # number the rows by what they hold
         values: Any = np.reshape(predictions, (len(predictions), len(y), -1))
         keys = [y, *np.hstack(values).T]

@@ -8,13 +8,13 @@ import numpy as np
 
 from prederr import inputs
 from prederr.estimation.crossvalidation import cross_validate
-from prederr.estimation.errorbars import mean_interval, reported
-from prederr.estimation.evaluation import assess
-from prederr.estimation.influence import by_row
+from prederr.estimation.evaluation import Evaluation, assess, mean_interval, report
+from prederr.estimation.influence import row_values
 from prederr.estimation.pairs import without_pairs
+from prederr.estimation.scored import Scored
 from prederr.inputs import Floats, Rng, Rows
-from prederr.metrics.dependence import spread, t_quantile
-from prederr.metrics.intervals import Ends
+from prederr.metrics.dependence import as_sample
+from prederr.metrics.intervals import Ends, Sample, t_quantile
 from prederr.resampling import Loss, Task, assign_folds, check_size, codes, prepare
 from prederr.results import Result
 
@@ -41,11 +41,11 @@ def cv_interval(
 
     It measures how far cross-validation is from the truth, by nested cross-validation. Set a fold
     aside, cross-validate on the rest (`inner`), and compare that with the m losses on the fold
-    (`outer`). Over all the folds of several random partitions,
+    (`outer`), which have mean L̄ and variance s². Over all the folds of several random partitions,
 
-        MSE = mean of [(inner − mean(outer))² − var(outer)/m],
+        MSE = mean of [(inner − L̄)² − s²/m],
 
-        se² = (K − 1)/K × MSE,    estimate = CV − (K − 2)/K × (inner − CV).
+        SE² = (K − 1)/K × MSE,    centre = R_cv − (K − 2)/K × (R_inner − R_cv).
 
     Much of MSE depends on which partitions were drawn. So the same mean for losses that stay fixed
     serves as a control variate: it is taken off, and its known expectation put back. se is kept
@@ -90,52 +90,68 @@ def cv_interval(
         return _backtest(model, task, level, n_jobs)
 
     K, partitions = _partitions(task, folds, repeats)
-    nested, outer_losses = [], []
     fits = task.fits(model, n_jobs, name="fit")
-    for fold, table in zip(partitions, without_pairs(fits, partitions, K, True), strict=True):
-        held_out = table[fold, np.arange(data.n)]
-        losses = by_row(L, y, [*table, held_out], fold, data.units)
+    steps, outer_losses = [], []
+    for fold, table in zip(partitions, without_pairs(fits, partitions, K, alone=True), strict=True):
+        held_out = table[fold, np.arange(data.n)]  # the predictions of ordinary cross-validation
+        losses = row_values(L, y, [*table, held_out], fold, data.units)
         L.check_finite(losses)
-        nested.append(_inner_and_mse(losses[:K], fold, data.units))
+        steps.append(_three_steps(losses[:K], fold, data.units))
         outer_losses.append(losses[K])
     L.check_coding(y, held_out)
-    (inner, mse), outer = np.mean(nested, axis=0), np.array(outer_losses)
+    rows = Scored(data, L, [held_out], np.array(outer_losses))
+    row_means = rows.losses.mean(axis=0)  # over the partitions
+    cv = as_sample(row_means, data.groups)
 
-    fixed = outer.mean(axis=0)  # each row's mean held-out loss
-    cv = spread(fixed, data.groups)  # their mean is the ordinary estimate
-    same_losses = np.tile(fixed, (K, 1))
-    control = np.mean([_inner_and_mse(same_losses, fold, data.units)[1] for fold in partitions])
-    naive = np.mean([spread(each, data.groups).se ** 2 for each in outer])
-    variance = np.clip(cv.se**2 + (K - 1) / K * (mse - control), naive, K * naive)
-    estimate = cv.mean - (K - 2) / K * (inner - cv.mean)
+    R_cv = cv.mean
+    R_inner, MSE = np.mean(steps, axis=0)
+    # The control variate: with losses that stay fixed, MSE should be K/(K − 1) × their SE².
+    fixed = np.tile(row_means, (K, 1))
+    _, control = np.mean([_three_steps(fixed, fold, data.units) for fold in partitions], axis=0)
+    MSE -= control - K / (K - 1) * cv.se**2
 
-    plain = mean_interval(L, y, [held_out], outer, cv, level)
-    arms, t = np.subtract(plain[:2], cv.mean), cv.quantile(level)
-    reach = np.maximum(t, np.abs(arms) / cv.se) if groups is not None and cv.se else t
-    below, above = np.sqrt(arms**2 + reach**2 * max(variance - cv.se**2, 0))
-    ends = Ends(estimate - below, estimate + above)
-    estimate, se, low, high = reported(L, y, outer, estimate, variance**0.5, ends, level)
-    usual, usual_se, *_ = reported(L, y, outer, cv.mean, naive**0.5, plain, level)
-    method = f"nested CV and {plain.method}"
-    return Interval(L.name, estimate, se, low, high, level, method, usual, usual_se, fits.separated)
+    centre = R_cv - (K - 2) / K * (R_inner - R_cv)
+    se2 = (K - 1) / K * MSE
+    naive_se2 = np.mean([as_sample(each, data.groups).se ** 2 for each in rows.losses])
+    se2 = np.clip(se2, naive_se2, K * naive_se2)
+
+    plain = mean_interval(rows, cv, level)
+    ends = _widened(plain, cv, centre, se2, level, grouped=groups is not None)
+    nested = report(rows, centre, se2**0.5, ends, level)
+    return _interval(nested, report(rows, R_cv, naive_se2**0.5, plain, level), fits.separated)
 
 
-def _inner_and_mse(losses: Floats, fold: Rows, units: Rows) -> tuple[float, float]:
-    """One partition's mean inner estimate, and its estimate of that one's mean squared error.
+def _three_steps(losses: Floats, fold: Rows, units: Rows) -> tuple[float, float]:
+    """The means over one partition's folds of the book's first step and of its third.
 
     losses[j, i] is the loss on row i of the fit that lacks both its own fold and fold j.
     """
     n, m = len(fold), np.bincount(fold)
     outer = losses[fold, np.arange(n)]
-    outer_mean = np.bincount(fold, outer) / m
-    inner = (losses.sum(axis=1) - m * outer_mean) / (n - m)
+    outer_sums = np.bincount(fold, outer)
+    inner = (losses.sum(axis=1) - outer_sums) / (n - m)  # 1. cross-validate on the other folds
+    L_bar = outer_sums / m  # 2. the mean loss on the fold set aside
+    s2_over_m = _variance_of_fold_means(outer - L_bar[fold], fold, units)
+    return inner.mean(), np.mean((inner - L_bar) ** 2 - s2_over_m)  # 3.
 
-    # The variance of each fold's mean loss: s²/m, or its clustered form if rows come in groups.
+
+def _variance_of_fold_means(deviations: Floats, fold: Rows, units: Rows) -> Floats:
+    """s²/m for each fold, or its clustered form if the units are groups of rows."""
     fold_of_unit = np.zeros(units.max() + 1, dtype=np.intp)
     fold_of_unit[units] = fold
-    squares, count = np.bincount(units, outer - outer_mean[fold]) ** 2, np.bincount(fold_of_unit)
-    variance = np.bincount(fold_of_unit, squares) * count / (count - 1) / m**2
-    return inner.mean(), np.mean((inner - outer_mean) ** 2 - variance)
+    T, G, m = np.bincount(units, deviations), np.bincount(fold_of_unit), np.bincount(fold)
+    return G / (G - 1) * np.bincount(fold_of_unit, T**2) / m**2
+
+
+def _widened(
+    plain: Ends, cv: Sample, centre: float, se2: float, level: float, grouped: bool
+) -> Ends:
+    """Move the pooled losses' interval to the centre, and add the variance that nesting found."""
+    arms, multiple = np.subtract([plain.low, plain.high], cv.mean), cv.t(level)
+    if grouped and cv.se:  # that variance is then skewed too, so a long arm gets more of it
+        multiple = np.maximum(multiple, np.abs(arms) / cv.se)
+    below, above = np.sqrt(arms**2 + multiple**2 * max(se2 - cv.se**2, 0))
+    return Ends(centre - below, centre + above, f"nested CV and {plain.method}")
 
 
 def _partitions(task: Task, folds: int | None, repeats: int | None) -> tuple[int, list[Rows]]:
@@ -165,9 +181,13 @@ def _backtest(model: Any, task: Task, level: float, n_jobs: int | None) -> "Inte
         assess(rows, task.loss, level, [cv._predicted], task.fold)
         for rows in (later, replace(later, groups=None, time=None))
     )
+    return _interval(found, naive, cv.separated)
+
+
+def _interval(found: Evaluation, naive: Evaluation, separated: int) -> "Interval":
     return Interval(
-        found.loss, found.estimate, found.se, found.low, found.high, level, found.method,
-        naive.estimate, naive.se, cv.separated,
+        found.loss, found.estimate, found.se, found.low, found.high, found.level, found.method,
+        naive.estimate, naive.se, separated,
     )  # fmt: skip
 
 

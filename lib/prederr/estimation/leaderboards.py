@@ -55,7 +55,8 @@ def leaderboard(
     means = {name: assess(data, L, level, [values]) for name, values in systems.items()}
     ranked = sorted(means, key=lambda name: means[name].estimate, reverse=higher_is_better)
     pairs = combinations([systems[name] for name in ranked], 2)
-    adjusted = holm(np.array([paired_test(data, L, level, pair)[2].pvalue for pair in pairs]))
+    tests = (paired_test(data, L, level, pair) for pair in pairs)
+    adjusted = holm(np.array([ends.pvalue for _, ends in tests]))
 
     lines = pd.DataFrame([vars(means[name]) for name in ranked], pd.Index(ranked, name="system"))
     table = lines[["estimate", "low", "high"]].assign(

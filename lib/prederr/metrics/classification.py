@@ -9,8 +9,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from prederr import inputs
-from prederr.metrics.dependence import repeats, t_quantile
-from prederr.metrics.intervals import wilson
+from prederr.metrics.dependence import repeats
+from prederr.metrics.intervals import t_quantile, wilson
 from prederr.results import Result
 
 _RATES = {

@@ -1,57 +1,14 @@
-"""How many independent pieces a set of rows holds, and how much those pieces vary."""
+"""Rows that depend on each other: clusters, batches of time, and repeats of one case."""
 
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from prederr.inputs import Floats, Rows
+from prederr.metrics.intervals import Sample
 
-STRETCHES = 10  # more would gain little precision (Schmeiser, 1982), and miss long runs
-
-
-@dataclass(frozen=True, eq=False)
-class Spread:
-    """The mean of one value a row, and what the independent units say about its error.
-
-    Attributes
-    ----------
-    deviations
-        For each unit (a row, a group or a stretch of time), how far it lies from the mean.
-    rows
-        The number of rows.
-    design_effect
-        How many rows are worth one independent row (Kish, 1965). It is at least 1.
-    """
-
-    mean: float
-    deviations: Floats
-    rows: int
-    design_effect: float = 1.0
-
-    @property
-    def units(self) -> int:
-        return len(self.deviations)
-
-    @cached_property
-    def se(self) -> float:
-        """The usual standard error, s/√m for m units."""
-        d, m = self.deviations, self.units
-        if m < 2 or not np.isfinite(self.mean):
-            return np.inf
-        return float(np.sqrt(d @ d / (m * (m - 1))))
-
-    def quantile(self, level: float) -> float:
-        """Student's t, with one degree of freedom fewer than there are units."""
-        return t_quantile(level, max(self.units - 1, 1))
-
-
-def t_quantile(level: float, df: float = np.inf) -> float:
-    """How many standard errors on each side an interval needs. By default, the normal's z."""
-    return float(special.stdtrit(df, (1 + level) / 2))
+BATCHES = 10  # more would gain little precision (Schmeiser, 1982), and miss long autocorrelation
 
 
 def members(labels: Rows) -> list[Rows]:
@@ -60,41 +17,45 @@ def members(labels: Rows) -> list[Rows]:
     return np.split(labels.argsort(kind="stable"), sizes[sizes > 0].cumsum()[:-1])
 
 
-def stretches(time: Rows) -> Rows:
-    """Cut the distinct times into ten consecutive stretches, which are nearly independent."""
+def batches(time: Rows) -> Rows:
+    """Cut the distinct times into ten consecutive batches, which are nearly independent."""
     rank = np.cumsum(np.bincount(time) > 0) - 1
     count = int(rank[-1]) + 1
-    return (rank * min(STRETCHES, count) // count)[time]
+    return (rank * min(BATCHES, count) // count)[time]
 
 
-def spread(values: Floats, groups: Rows | None = None, time: Rows | None = None) -> Spread:
-    """The spread between rows, or between groups, or between stretches of time.
+def clustered(rows: Sample, cluster: Rows) -> Sample:
+    """The G clusters as units. With T a cluster's total deviation, SE² = G/(G − 1) × Σ T²/rows²."""
+    T = np.bincount(cluster, rows.deviations)[np.bincount(cluster) > 0]
+    G = len(T)
+    return Sample(rows.mean, T * G / rows.m, rows.m)
+
+
+def as_sample(values: Floats, groups: Rows | None = None, time: Rows | None = None) -> Sample:
+    """One value a row, as a sample of independent units: rows, groups, or batches of time.
 
     Groups and times are numbered from 0. With both, the variance is that of the groups plus that
-    of the stretches, less that of their cells, which both count (Cameron, Gelbach and Miller,
+    of the batches, less that of their cells, which both count (Cameron, Gelbach and Miller,
     2011); but never less than either alone.
     """
     mean, n = float(values.mean()), len(values)
-    rows = Spread(mean, values - mean if np.isfinite(mean) else np.zeros(n), n)
+    rows = Sample(mean, values - mean if np.isfinite(mean) else np.zeros(n), n)
     if rows.se < 1e-14 * abs(mean):  # they differ only by rounding
-        rows = Spread(mean, np.zeros(n), n)
-    ways = [way for way in (groups, None if time is None else stretches(time)) if way is not None]
+        rows = Sample(mean, np.zeros(n), n)
+    ways = [way for way in (groups, None if time is None else batches(time)) if way is not None]
     if not ways:
         return rows
 
-    def between(labels: Rows) -> Spread:
-        totals = np.bincount(labels, rows.deviations)[np.bincount(labels) > 0]
-        return Spread(mean, totals * len(totals) / n, n)
-
-    found, *other = sorted(map(between, ways), key=lambda s: -s.se * s.quantile(0.95))
-    if not 0 < rows.se < np.inf or found.se == np.inf:  # nothing to go by: a unit counts once
-        return Spread(mean, found.deviations, n, n / found.units)
-    variance = found.se**2
-    if other and variance > 0:
-        cells = pd.factorize(ways[0] * STRETCHES + ways[1])[0]
-        variance += max(other[0].se ** 2 - between(cells).se ** 2, 0)
-    deviations = found.deviations * (variance**0.5 / found.se if found.se else 1)
-    return Spread(mean, deviations, n, max(variance / rows.se**2, 1))
+    samples = [clustered(rows, way) for way in ways]
+    wider, *narrower = sorted(samples, key=lambda sample: -sample.se * sample.t(0.95))
+    if not 0 < rows.se < np.inf or wider.se == np.inf:  # nothing to go by: a unit counts once
+        return Sample(mean, wider.deviations, n, n / wider.m)
+    variance = wider.se**2
+    if narrower and variance > 0:
+        cells = pd.factorize(ways[0] * BATCHES + ways[1])[0]
+        variance += max(narrower[0].se ** 2 - clustered(rows, cells).se ** 2, 0)
+    deviations = wider.deviations * (variance**0.5 / wider.se if wider.se else 1)
+    return Sample(mean, deviations, n, max(variance / rows.se**2, 1))
 
 
 def repeated_cases(y: Any) -> Rows | None:

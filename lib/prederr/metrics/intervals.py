@@ -1,11 +1,54 @@
-"""The formula of every confidence interval for a held-out error, and for a difference of two."""
+"""The standard error of a mean loss, and the formula of every confidence interval."""
 
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import optimize, special
 
-from prederr.metrics.dependence import Spread, t_quantile
+from prederr.inputs import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """A mean over m independent units: rows, clusters of rows, or batches of time.
+
+    Attributes
+    ----------
+    deviations
+        How far each unit lies from the mean.
+    rows
+        The number of rows in all the units.
+    design_effect
+        How many rows are worth one independent row (Kish, 1965). It is at least 1.
+    """
+
+    mean: float
+    deviations: Floats
+    rows: int
+    design_effect: float = 1.0
+
+    @property
+    def m(self) -> int:
+        return len(self.deviations)
+
+    @cached_property
+    def se(self) -> float:
+        """The standard error of the mean, s/√m."""
+        if self.m < 2 or not np.isfinite(self.mean):
+            return np.inf
+        s2 = self.deviations @ self.deviations / (self.m - 1)
+        return float(np.sqrt(s2 / self.m))
+
+    def t(self, level: float) -> float:
+        """The quantile of Student's t, on m − 1 degrees of freedom."""
+        return t_quantile(level, max(self.m - 1, 1))
+
+
+def t_quantile(level: float, df: float = np.inf) -> float:
+    """How many standard errors on each side an interval needs. By default, the normal's z."""
+    return float(special.stdtrit(df, (1 + level) / 2))
 
 
 class Ends(NamedTuple):
@@ -30,42 +73,38 @@ def student(estimate: float, se: float, df: float, level: float, method: str = "
     return Ends(estimate - half, estimate + half, method, pvalue)
 
 
-def for_mean(spread: Spread, level: float) -> Ends:
-    """An interval for a mean loss, however skewed the losses are.
+def skew_corrected(sample: Sample, level: float) -> Ends:
+    """Hall's (1992) interval for a mean loss, with the extreme loss counted twice.
 
-    With skewed losses T = (mean − truth)/se is skewed too. Hall's (1992) cubic
-
-        g(T) = T + aT² + a²T³/3 + a/2 = [(1 + aT)³ − 1]/(3a) + a/2,    a = skewness / (3√m),
-
-    is not, so the ends solve g(T) = ±t. A sample that lacks the rare large losses also understates
-    a, so each end is worked out as if the unit that lies furthest that way had been seen once
-    more, as Fay and Feuer (1997) do for a weighted count.
-
-    The long arm grows quickly with a until 1 + aT reaches 0, and little after that. The method's
-    name then says that it is at its limit.
+    With skewed losses, T = (mean − truth)/SE is skewed too. The cubic T + aT² + a²T³/3 + a/2 is
+    not, so each end is the truth at which that cubic is ±t. A sample that lacks the rare large
+    losses understates a, so each end is worked out with a second copy of the loss that lies
+    furthest its way, as Fay and Feuer (1997) do for a weighted count.
     """
-    method, ends, t = "Hall", [spread.mean], spread.quantile(level)
-    if spread.se == np.inf:
+    method, ends, t = "Hall", [sample.mean], sample.t(level)
+    if sample.se == np.inf:
         return Ends(-np.inf, np.inf, method)
-    if spread.se > 0:
-        for z, furthest in (t, spread.deviations.min()), (-t, spread.deviations.max()):
-            mean, se, a = _with_one_more(spread, furthest)
-            root = np.cbrt(1 + 3 * a * (z - a / 2))  # 1 + aT
-            T = 3 * (z - a / 2) / (root**2 + root + 1)  # (root − 1)/a, but safe at a = 0
-            ends.append(mean - se * T)
-            if root <= 0:
+    if sample.se > 0:
+        for signed_t in (-t, t):
+            mean, se, a = _with_extreme_twice(sample, upper=signed_t > 0)
+            root = np.cbrt(1 - 3 * a * (signed_t + a / 2))
+            # This is (1 − root)/a, in a form that is safe at a = 0.
+            multiple = 3 * (signed_t + a / 2) / (1 + root + root**2)
+            ends.append(mean + multiple * se)
+            if root <= 0:  # more skewness would hardly move this end
                 method = "Hall at its limit"
     return Ends(min(ends), max(ends), method)
 
 
-def _with_one_more(spread: Spread, extra: float) -> tuple[Any, ...]:
-    """The mean, its standard error and Hall's a, with one more unit that deviates by `extra`."""
-    m = spread.units + 1
-    shift = extra / m  # of the mean, about which the sums of powers are then taken
-    d = spread.deviations
-    squares = d @ d + extra**2 - m * shift**2
-    cubes = np.einsum("i,i,i", d, d, d) + extra**3 - 3 * shift * squares - m * shift**3
-    return spread.mean + shift, np.sqrt(squares / (m * (m - 1))), cubes / squares**1.5 / 3
+def _with_extreme_twice(sample: Sample, upper: bool) -> tuple[Any, Any, Any]:
+    """The mean, its standard error and Hall's a, once the largest or smallest unit is copied."""
+    extreme = sample.deviations.max() if upper else sample.deviations.min()
+    m = sample.m + 1
+    d = np.append(sample.deviations, extreme)
+    d -= extreme / m  # the copy moves the mean by this much
+    variance = d @ d / m
+    gamma = np.einsum("i,i,i", d, d, d) / m / variance**1.5  # the skewness: a mean of cubes
+    return sample.mean + extreme / m, np.sqrt(variance / (m - 1)), gamma / (3 * np.sqrt(m))
 
 
 def wilson(rate: Any, n: Any, z: float) -> tuple[Any, Any]:
@@ -75,43 +114,43 @@ def wilson(rate: Any, n: Any, z: float) -> tuple[Any, Any]:
     return np.clip(centre - half, 0, rate), np.clip(centre + half, rate, 1)
 
 
-def for_rate(spread: Spread, level: float) -> Ends:
+def for_rate(sample: Sample, level: float) -> Ends:
     """Wilson's interval for a share of the rows, counted in independent rows.
 
-    The errors of groups or stretches may be skewed, so there it also holds `for_mean`.
+    The errors of clusters or batches may be skewed, so there it also holds `skew_corrected`.
     """
-    if spread.units == spread.rows:
-        return Ends(*wilson(spread.mean, spread.rows, t_quantile(level)), "Wilson")
-    ends = wilson(spread.mean, spread.rows / spread.design_effect, spread.quantile(level))
-    return widest(Ends(*ends, "Wilson and Hall"), for_mean(spread, level))
+    if sample.m == sample.rows:
+        return Ends(*wilson(sample.mean, sample.rows, t_quantile(level)), "Wilson")
+    ends = wilson(sample.mean, sample.rows / sample.design_effect, sample.t(level))
+    return widest(Ends(*ends, "Wilson and Hall"), skew_corrected(sample, level))
 
 
-def for_share(spread: Spread, level: float) -> Ends:
+def for_share(sample: Sample, level: float) -> Ends:
     """An interval for a metric from 0 to 1 that is no plain count, such as F1.
 
     It is Wilson's, for as many rows as the standard error implies. A few bad rows skew such a
-    metric, so its low end is at most that of `for_mean`.
+    metric, so its low end is at most that of `skew_corrected`.
     """
-    rate = spread.mean
-    low, high = wilson(rate, rate * (1 - rate) / spread.se**2, spread.quantile(level))
-    return Ends(min(low, for_mean(spread, level).low), high, "Wilson and Hall")
+    rate = sample.mean
+    low, high = wilson(rate, rate * (1 - rate) / sample.se**2, sample.t(level))
+    return Ends(min(low, skew_corrected(sample, level).low), high, "Wilson and Hall")
 
 
 def for_auc(
-    auc: float, se: float, m: int, n: int, design_effect: float, df: float, level: float
+    auc: float, se: float, m1: int, m0: int, design_effect: float, df: float, level: float
 ) -> Ends:
     """Newcombe's (2006) score interval: every θ for which (auc − θ)² ≤ t² V(θ), where
 
-        V(θ) = θ(1 − θ)/(mn) × [1 + ((m + n)/2 − 1) ((1 − θ)/(2 − θ) + θ/(1 + θ))]
+        V(θ) = θ(1 − θ)/(m1 m0) × [1 + ((m1 + m0)/2 − 1) ((1 − θ)/(2 − θ) + θ/(1 + θ))]
 
-    for classes of m and n rows. Unlike DeLong's variance, V does not vanish when a few events
+    for classes of m1 and m0 rows. Unlike DeLong's variance, V does not vanish when a few events
     happen to be ranked perfectly. It is scaled up by the design effect, or further if that is
     needed to reach `se`².
     """
 
     def V(theta: float) -> float:
         shared = (1 - theta) / (2 - theta) + theta / (1 + theta)
-        return theta * (1 - theta) * (1 + ((m + n) / 2 - 1) * shared) / (m * n)
+        return theta * (1 - theta) * (1 + ((m1 + m0) / 2 - 1) * shared) / (m1 * m0)
 
     auc = min(max(auc, 1e-12), 1 - 1e-12)  # so that each side has a root of its own
     scale = t_quantile(level, df) ** 2 * np.fmax(design_effect, se**2 / V(auc))
@@ -122,46 +161,49 @@ def for_auc(
     return Ends(low, high, "Newcombe")
 
 
-def for_difference(spread: Spread, level: float) -> Ends:
+def paired_t_with_skew(D: Sample, level: float) -> Ends:
     """An interval for a mean difference, and the p-value that goes with it.
 
     Either tail of a difference can be long, and a sample may show the wrong one. So each end is
-    the further of `for_mean`'s and the paired t interval's.
+    the further of the paired t interval's and the skew-corrected one's.
     """
-    df, hall, pvalue = spread.units - 1, for_mean(spread, level), 0
-    if spread.se > 0:  # Hall's g(T) at a truth of 0, for the end that lies towards 0
-        d = spread.deviations
-        mean, se, a = _with_one_more(spread, d.max() if spread.mean < 0 else d.min())
+    hall, pvalue = skew_corrected(D, level), 0
+    if D.se > 0:  # Hall's cubic at a truth of 0, for the end that lies towards 0
+        mean, se, a = _with_extreme_twice(D, upper=D.mean < 0)
         T = mean / se
-        g = T + a * T**2 + a**2 * T**3 / 3 + a / 2
-        pvalue = min(2 * special.stdtr(df, -np.sign(spread.mean) * g), 1)
-    paired = student(spread.mean, spread.se, df, level, f"paired t and {hall.method}")
-    return widest(paired, hall._replace(pvalue=pvalue))
+        cubic = T + a * T**2 + a**2 * T**3 / 3 + a / 2
+        pvalue = min(2 * special.stdtr(D.m - 1, -np.sign(D.mean) * cubic), 1)
+    paired_t = student(D.mean, D.se, D.m - 1, level, f"paired t and {hall.method}")
+    return widest(paired_t, hall._replace(pvalue=pvalue))
 
 
-def mcnemar(more: Any, fewer: Any, n: int, level: float) -> Ends:
-    """An interval for (more − fewer)/n, and the p-value of McNemar's exact test.
+def mcnemar(wins: Any, defeats: Any, m: int, level: float) -> Ends:
+    """McNemar's exact test, and an interval for (wins − defeats)/m that agrees with it.
 
-    Of n rows, `more` differ by +1 and `fewer` by −1. The difference is θ(2β − 1), where θ is the
-    share of rows that differ and β the share of those that are +1. Each gets the beta distribution
-    of its exact one-sided limit (Fay and Lumbard, 2021), so the interval and the test agree.
+    Of m rows, `wins` differ by +1 and `defeats` by −1. If the two models are equally good, each of
+    those rows is the toss of a fair coin.
+    """
+    pvalue = min(2 * special.bdtr(min(wins, defeats), wins + defeats, 0.5), 1)
+    low, high = _mcnemar_end(wins, defeats, m, level), -_mcnemar_end(defeats, wins, m, level)
+    return Ends(low, high, "McNemar", float(pvalue))
+
+
+def _mcnemar_end(wins: int, defeats: int, m: int, level: float) -> float:
+    """The lower end, by the method of Fay and Lumbard (2021).
+
+    The difference is θ(2β − 1), where θ is the share of rows that differ and β the share of those
+    that are wins. Each gets the beta distribution of its exact one-sided limit.
     """
     tail, steps, tiny = (1 - level) / 2, (np.arange(400) + 0.5) / 400, 1e-9
+    beta_below = partial(special.betainc, max(wins, tiny), defeats + 1)
+    below_0 = beta_below(0.5) > tail  # there, it is a larger θ that lies further out
+    differing = wins + defeats + below_0
+    theta = special.betaincinv(differing, max(m + 1 - differing, tiny), steps)
 
-    def lower_end(b: int, c: int) -> tuple[float, float]:
-        pvalue = special.betainc(max(b, tiny), c + 1, 0.5)
-        below_0 = pvalue > tail  # there, it is a larger θ that lies further out
-        differing = b + c + below_0
-        theta = special.betaincinv(differing, max(n + 1 - differing, tiny), steps)
+    def beyond_the_tail(end: float) -> float:
+        return beta_below(np.clip((1 + end / theta) / 2, 0, 1)).mean() - tail
 
-        def chance_below(x: float) -> float:
-            return special.betainc(max(b, tiny), c + 1, np.clip((1 + x / theta) / 2, 0, 1)).mean()
-
-        end = optimize.brentq(lambda x: chance_below(x) - tail, 0, -1 if below_0 else 1, rtol=1e-6)
-        return end, pvalue
-
-    (low, one), (high, other) = lower_end(more, fewer), lower_end(fewer, more)
-    return Ends(low, -high, "McNemar", min(2 * one, 2 * other, 1))
+    return optimize.brentq(beyond_the_tail, 0, -1 if below_0 else 1, rtol=1e-6)
 
 
 def for_unseen(mean: float, extreme: float, n: float, level: float) -> Ends:

@@ -10,7 +10,7 @@ from scipy.stats import rankdata
 
 from prederr import inputs, plots
 from prederr.inputs import Flags, Floats, Rows
-from prederr.metrics.dependence import members, repeated_cases, spread
+from prederr.metrics.dependence import as_sample, members, repeated_cases
 from prederr.metrics.intervals import Ends, for_auc
 from prederr.results import Result
 
@@ -105,6 +105,8 @@ def roc(y: ArrayLike, score: ArrayLike, *, positive: Hashable = None) -> ROC:
 
         SE = √(v₁/m₁ + v₀/m₀).
 
+    A case that a pandas index lists again, as repeated cross-validation does, counts once.
+
     Parameters
     ----------
     y
@@ -128,16 +130,17 @@ def roc(y: ArrayLike, score: ArrayLike, *, positive: Hashable = None) -> ROC:
 
     # The placement at each distinct score, weighted below by the share of the class that has it.
     of_positives, of_negatives = 1 - _midpoints(fpr), _midpoints(tpr)
-    auc, se = float(np.diff(fp) @ of_negatives / m0), np.nan
+    positives_at, negatives_at = np.diff(tp), np.diff(fp)
+    auc, se = float(negatives_at @ of_negatives / m0), np.nan
     if min(m1, m0) > 1:
-        v1 = np.diff(tp) @ (of_positives - auc) ** 2 / (m1 - 1)
-        v0 = np.diff(fp) @ (of_negatives - auc) ** 2 / (m0 - 1)
+        v1 = positives_at @ (of_positives - auc) ** 2 / (m1 - 1)
+        v0 = negatives_at @ (of_negatives - auc) ** 2 / (m0 - 1)
         se = float(np.sqrt(v1 / m1 + v0 / m0))
 
     design_effect, units = 1.0, m1 + m0
     if (cases := repeated_cases(y)) is not None:  # a case counts once, however often it is listed
-        found = spread(auc_by_row(actual, score), cases)
-        se, design_effect, units = found.se, found.design_effect, found.units
+        sample = as_sample(auc_by_row(actual, score), cases)
+        se, design_effect, units = sample.se, sample.design_effect, sample.m
     return ROC(thresholds, fpr, tpr, auc, se, m1, m0, (design_effect, units - 1))
 
 

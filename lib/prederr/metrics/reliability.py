@@ -12,9 +12,9 @@ from scipy import special
 
 from prederr import inputs, plots
 from prederr.inputs import Floats
-from prederr.metrics.dependence import repeats, t_quantile
+from prederr.metrics.dependence import repeats
 from prederr.metrics.forecasts import by_class, is_table
-from prederr.metrics.intervals import wilson
+from prederr.metrics.intervals import t_quantile, wilson
 from prederr.results import Result
 
 if TYPE_CHECKING:
