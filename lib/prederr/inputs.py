@@ -66,13 +66,16 @@ def vector(values: Any, name: str) -> NDArray[Any]:
         raise ValueError(f"{name} must hold one value a row, but its shape is {array.shape}.")
     if len(array) == 0:
         raise ValueError(f"{name} is empty.")
+    kind = array.dtype == object and pd.api.types.infer_dtype(array, skipna=False)
+    if kind == "string":  # none is missing, and searching text for NaN is slow
+        return array
     missing = pd.isna(array)
     if missing.any():
         raise ValueError(
             f"{name} is missing (NaN) in {missing.sum()} of {len(array)} rows, first at position "
             f"{missing.argmax()}. Fill those rows in or remove them; none is dropped for you."
         )
-    if array.dtype == object and pd.api.types.infer_dtype(array) in _NUMERIC:
+    if kind in _NUMERIC:
         return np.array(array.tolist())
     return array
 
