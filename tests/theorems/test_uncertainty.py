@@ -1,5 +1,8 @@
 """The theorems of the chapter on uncertainty, and of its appendix."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -133,3 +136,14 @@ def test_pooling_cross_val_predict_gives_our_cv_error(rng):
     pooled = pe.evaluate(y, cross_val_predict(LinearRegression(), X, y, cv=folds))
     ours = pe.cross_validate(pe.LeastSquares(), X, y, folds=folds)
     assert pooled.estimate == pytest.approx(ours.estimate)
+
+
+def test_the_chapter_quotes_the_benchmarks_coverage_on_unseen_tables():
+    root = Path(__file__).parents[2]
+    manual = (root / "docs" / "coverage.md").read_text(encoding="utf-8")
+    chapter = (root / "chapters" / "uncertainty.md").read_text(encoding="utf-8")
+    quoted = np.array(re.findall(r"\| (\d+)% \| (\d+)% \|", chapter), dtype=float)
+    for column, name in zip(quoted.T, ["five unseen", "MedExp"], strict=True):
+        cells = re.findall(r"([\d.]+) \((\d+)\)", re.search(rf"{name} \|.*", manual)[0])
+        (evaluate, t), _, (nested, pooled) = np.array(cells, dtype=float)
+        assert column == pytest.approx([t, evaluate, pooled, nested], abs=0.5)
