@@ -233,3 +233,22 @@ def test_rows_repeat_only_if_they_agree_in_every_column(table):
     assert "in every column: 7" in pe.check_table(twice, "price").notes[0]
     (note,) = pe.check_table(twice.assign(name=[f"P{k}" for k in twice.index]), "price").notes
     assert "'name' is left out" in note
+
+
+def test_an_opendocument_workbook(tmp_path):
+    def row(*cells):
+        written = "".join(
+            f'<table:table-cell office:value-type="float" office:value="{cell}"/>'
+            if isinstance(cell, float)
+            else f'<table:table-cell office:value-type="string"><text:p>{cell}</text:p>'
+            "</table:table-cell>"
+            for cell in cells
+        )
+        return f"<table:table-row>{written}</table:table-row>"
+
+    rows = row("x", "y") + "".join(row(k % 7 + 0.5, k + 0.25) for k in range(N))
+    with zipfile.ZipFile(path := tmp_path / "sales.ods", "w") as file:
+        file.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        file.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        file.writestr("content.xml", f'<table:table table:name="A">{rows}</table:table>')
+    assert pe.check_table(path, "y").y.tolist() == [k + 0.25 for k in range(N)]
