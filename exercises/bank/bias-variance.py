@@ -70,7 +70,8 @@ def error_of_neighbours(rng: Generator) -> Problem:
     error = variance + bias**2 + variance / k
     return Problem(
         "The error of nearest neighbours",
-        f"Nearest neighbours predict {case}, where the true mean is {truth}. The predictors are "
+        f"The mean of the nearest neighbours' responses predicts {case}, "
+        f"where the true mean is {truth}. The predictors are "
         f"fixed, and the noise is independent with variance {variance}. The true means at the "
         f"neighbours that are used are {', '.join(map(str, means))}. Find the expected squared "
         "error for a new response.",

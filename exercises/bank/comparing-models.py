@@ -97,7 +97,8 @@ def holm(rng: Generator) -> Problem:
         "A step at a time",
         f"Five new {systems} are each tested against an old one. The p-values are "
         f"{', '.join(f'{each:g}' for each in rng.permutation(p))}. Find the Holm-adjusted p-value "
-        f"of the one with {p[place]:g}.",
+        f"of the one with {p[place]:g}, which is the least level at which Holm's method "
+        f"rejects it.",
         "Sort them, and multiply them by 5, 4, 3, 2 and 1: "
         f"{', '.join(f'{each:.3g}' for each in scaled)}. "
         f"An adjusted p-value is the largest of these "

@@ -24,7 +24,7 @@ def find_the_leak(rng: Generator) -> Problem:
         ),
         "A predictor will not be known when the prediction is needed": (
             f"Her {p} predictors were all recorded at the {row}.",
-            f"Her {p} predictors were copied from the files at the end of the study.",
+            f"Her {p} predictors describe the {subjects} as they stood at the end of the study.",
         ),
         "The predictors were selected with the help of the test folds": (
             f"In each training fold she keeps the {kept} predictors most correlated with {event}.",
@@ -40,7 +40,8 @@ def find_the_leak(rng: Generator) -> Problem:
     account = " ".join(pair[name == right] for name, pair in steps.items())
     return Problem(
         "Find the flaw",
-        f"An analyst wants to predict, at each {row}, a later {event} for new {subjects}. She uses "
+        f"For new {subjects}, an analyst wants to predict at each {row} whether a {event} will "
+        "follow. She uses "
         f"cross-validation with shuffled rows. {account} Why is her estimate too good?",
         f"{right}. The fault is here: “{steps[right][1]}”",
         answer=right,
@@ -57,7 +58,8 @@ def a_subject_on_both_sides(rng: Generator) -> Problem:
         f"Each of many {subjects} has {rows} {row}s, with a row for each. "
         f"Every row is put into one "
         f"of {folds} folds, independently and at random. For one held-out row, what is the "
-        "probability that the training set has at least one other row from the same subject?",
+        "probability that the training set has at least one other row from the same "
+        f"{subjects[:-1]}?",
         f"Each of the subject's other rows is in the same fold with probability 1/{folds}. All "
         f"{rows - 1} are with probability {alone:.4g}, so the answer is {1 - alone:.4g}.",
         answer=1 - alone,

@@ -14,9 +14,13 @@ TARGETS = ["electricity demand", "river height", "delivery time", "wheat yield"]
 def gap_at_the_best_depth(rng: Generator) -> Problem:
     what = pick(rng, TARGETS)
     best = rng.integers(2, 5)
-    training = np.cumsum(rng.integers(1, 3, 7))[::-1]
-    gap = rng.integers(2, 6)
-    test = training[best] + gap + abs(np.arange(7) - best) * np.where(np.arange(7) < best, 2, 1)
+    # The test error falls by 1 a step to its least, and then rises. The gap always grows.
+    training = (
+        rng.integers(1, 4)
+        + np.cumsum(np.where(np.arange(7) < best, rng.integers(2, 4), 1)[::-1])[::-1]
+    )
+    test = training[0] + rng.integers(1, 4) - best + abs(np.arange(7) - best)
+    gap = test[best] - training[best]
     figure = Figure(figsize=(4.6, 3.9))
     ax = figure.subplots()
     ax.plot(range(1, 8), test, "s-", color="black")
@@ -82,8 +86,10 @@ def the_best_rule_lies_between(rng: Generator) -> Problem:
         f"To predict {what}, $\\hat f$ minimises the training error over a fixed class of rules. "
         "The cases are i.i.d., and $f^*$ is the rule in the class with the least risk. Show that "
         "the expected training error of $\\hat f$ is at most the risk of $f^*$, which is at most "
-        f"the expected test error of $\\hat f$. If those two errors are {training} and {test}, "
-        "what is the most by which unlimited data could lower the test error, within this class?",
+        f"the expected test error of $\\hat f$. "
+        f"If the expected training error is {training}, and the "
+        f"expected test error is {test}, what is the most by which unlimited data could "
+        f"lower the test error, within this class?",
         "On every training set, $\\hat f$ has a training error no larger than that of $f^*$. Since "
         "$f^*$ does not depend on the data, its expected training error is its risk. That gives "
         "the first inequality. On every training set $\\hat f$ is in the class, so its risk is at "

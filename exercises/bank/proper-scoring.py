@@ -40,8 +40,8 @@ def calibration_plot(rng: Generator) -> Problem:
     size = rng.uniform(1.9, 2.4)
     # How the true log odds follow from the forecast's: slope, intercept, and what that looks like.
     faults = {
-        "They are too extreme: too near to 0 and to 1": (1 / size, 0, "flatter than"),
-        "They are too timid: too near to one half": (size, 0, "steeper in the middle than"),
+        "They are overconfident: too near to 0 and to 1": (1 / size, 0, "flatter than"),
+        "They are underconfident: too near to one half": (size, 0, "steeper in the middle than"),
         "They are too high, over the whole range": (1, -size / 2, "wholly below"),
         "They are too low, over the whole range": (1, size / 2, "wholly above"),
     }

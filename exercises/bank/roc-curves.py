@@ -81,7 +81,7 @@ def precision_from_a_figure(rng: Generator) -> Problem:
     return Problem(
         "A point on the curve",
         f"In a test set, {positives} {cases} {event} and {negatives} did not. A model flags those "
-        "at risk, with the threshold that gives the middle point of this ROC curve. The point is "
+        "at risk, with the threshold that gives the corner of this ROC curve. The corner is "
         "on the grid. Find the precision.",
         f"The point has a false positive rate of {fpr:g} and a true positive rate of {tpr:g}. So "
         f"there are {tp} true positives and {fp} false positives, and the precision is "
@@ -97,12 +97,12 @@ def precision_from_a_figure(rng: Generator) -> Problem:
 
 
 def cheapest_threshold(rng: Generator) -> Problem:
-    cases, _ = pick(rng, STORIES)
+    cases, event = pick(rng, STORIES)
     alarm, missed = rng.integers(1, 9) * 10, rng.integers(2, 10) * 50
     t = alarm / (alarm + missed)
     return Problem(
         "Where to cut",
-        f"A model gives calibrated probabilities that {cases} will need attention. A false "
+        f"From past {cases} that {event}, a model has learned calibrated probabilities. A false "
         f"positive costs {alarm} euros, a false negative costs {missed} euros, and right decisions "
         "cost nothing. Above what probability is it cheapest to flag a case?",
         f"At probability $q$, flagging costs ${alarm}(1 - q)$ on average, and passing costs "

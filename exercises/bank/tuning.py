@@ -95,11 +95,11 @@ def flaw_in_an_assessment(rng: Generator) -> Problem:
     what, count = pick(rng, TARGETS), rng.integers(4, 20) * 10
     split = "She sets aside a test set at random."
     accounts = {
-        "The reported error is the winner's own cross-validation score, so it is too low": (
+        "There is no test set, and the winner's own cross-validation error is too low": (
             "She cross-validates each on all the rows, and reports the least of those errors.",
             "That is so when the same folds both choose the model and give its error.",
         ),
-        "The test set was used to choose the model, so the reported error is too low": (
+        "There is a test set, but it was used to choose, so its error is too low": (
             f"{split} She fits each to the other rows, and reports the least of the test errors.",
             "That is so when candidates are compared on the test set.",
         ),
@@ -131,8 +131,9 @@ def winner_among_guessers(rng: Generator) -> Problem:
     chance = 1 - (1 - 0.5**m) ** count
     return Problem(
         "A perfect score",
-        f"Each of $M$ rules guesses whether {event}, independently, and is right half of the time. "
-        "All are tried on the same $m$ validation cases. Derive the probability that at least one "
+        f"On each of $m$ validation cases, each of $M$ rules guesses whether {event}. Every "
+        "guess is independent, and is right half of the time. "
+        "Derive the probability that at least one "
         f"gets every case right, and evaluate it for $M = {count}$ and $m = {m}$. What is the "
         "winner's true error rate, and how could you estimate it honestly?",
         "One rule is perfect with probability $2^{-m}$, so none is with probability "

@@ -75,7 +75,7 @@ def why_too_narrow(rng: Generator) -> Problem:
             "That is for independent losses with a long right tail.",
         ),
         "Get test cases from the new population": (
-            "They are independent and from one country, but the model is for use in another.",
+            "They are independent and all from summer, but the model will run in winter.",
             "That is needed when the test cases differ from the future ones: no interval mends it.",
         ),
     }

@@ -126,8 +126,10 @@ class Worked:
         forecast, observed = curve(p)
         above = (observed - forecast)[[1, -2]]
         assert np.all(abs(above) > 0.08)
-        name = [["high", "timid"], ["extreme", "low"]][int(above[0] > 0)][int(above[1] > 0)]
-        return f"They are too {name}"
+        name = [["too high", "underconfident"], ["overconfident", "too low"]][int(above[0] > 0)][
+            int(above[1] > 0)
+        ]
+        return f"They are {name}"
 
     def brier_is_proper(p, eta, q):
         def expected(q):
@@ -232,8 +234,8 @@ class Worked:
     def flaw_in_an_assessment(p, _):
         return by_words(
             p,
-            The_reported_error_is_the="least of those errors",
-            The_test_set="least of the test errors",
+            There_is_no="least of those errors",
+            There_is_a="least of the test errors",
             The_reported_error_is_honest="fits the other rows best",
             The_choice="cross-validation on the other rows",
         )

@@ -21,7 +21,7 @@ CLOSING = "Your total"
 
 _PRECISION = (
     "Unless a question says otherwise, give each number to at least three significant figures, "
-    "and give a rate or a probability as a decimal, such as 0.125, not as a percentage."
+    "and give a rate or a probability as a decimal between 0 and 1, not as a percentage."
 )
 _HOW_IT_IS_MARKED = (
     "Each answer is marked as you leave it at the end of its own exercise, so correct it there. "

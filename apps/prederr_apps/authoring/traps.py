@@ -47,7 +47,7 @@ def drift(rng: np.random.Generator) -> Rows:
     week = np.repeat(np.arange(known + new), weekly)
     ranges = {"area": (35, 140), "floor": (0, 12), "condition": (1, 10), "year_built": (1950, 2015)}
     rows = _uniform(rng, len(week), ranges).round().astype(int)
-    market = lfilter([1], [1, -0.3], rng.normal(0, 11, known + new))
+    market = lfilter([1], [1, -0.3], rng.normal(0, 13, known + new))
     trend = rng.uniform(0.35, 0.5) * week
     price = _signal(rng, rows, 25) + trend + market[week] + rng.normal(220, 10, len(week))
     rows.insert(0, "week", week + 1)

@@ -10,6 +10,7 @@ import pandas as pd
 from prederr import inputs, plots
 from prederr.estimation.evaluation import assess, paired_test
 from prederr.inputs import Floats
+from prederr.metrics.intervals import mcnemar_pvalue
 from prederr.resampling import Metric, Scorer, gather
 from prederr.results import Result
 
@@ -55,8 +56,14 @@ def leaderboard(
     means = {name: assess(data, L, level, [values]) for name, values in systems.items()}
     ranked = sorted(means, key=lambda name: means[name].estimate, reverse=higher_is_better)
     pairs = combinations([systems[name] for name in ranked], 2)
-    tests = (paired_test(data, L, level, pair) for pair in pairs)
-    adjusted = holm(np.array([ends.pvalue for _, ends in tests]))
+    if groups is None and all(np.array_equal(each, each > 0) for each in systems.values()):
+        # Right or wrong: `difference` would use McNemar's test, and its interval is not needed.
+        pvalues = [
+            mcnemar_pvalue(np.count_nonzero(a > b), np.count_nonzero(a < b)) for a, b in pairs
+        ]
+    else:
+        pvalues = [paired_test(data, L, level, pair)[1].pvalue for pair in pairs]
+    adjusted = holm(np.array(pvalues))
 
     lines = pd.DataFrame([vars(means[name]) for name in ranked], pd.Index(ranked, name="system"))
     table = lines[["estimate", "low", "high"]].assign(

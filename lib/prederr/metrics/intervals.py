@@ -177,15 +177,15 @@ def paired_t_with_skew(D: Sample, level: float) -> Ends:
     return widest(paired_t, hall._replace(pvalue=pvalue))
 
 
-def mcnemar(wins: Any, defeats: Any, m: int, level: float) -> Ends:
-    """McNemar's exact test, and an interval for (wins − defeats)/m that agrees with it.
+def mcnemar_pvalue(wins: Any, defeats: Any) -> float:
+    """McNemar's exact test: if two models are equally good, each disagreement is a fair coin."""
+    return min(2 * float(special.bdtr(min(wins, defeats), wins + defeats, 0.5)), 1)
 
-    Of m rows, `wins` differ by +1 and `defeats` by −1. If the two models are equally good, each of
-    those rows is the toss of a fair coin.
-    """
-    pvalue = min(2 * special.bdtr(min(wins, defeats), wins + defeats, 0.5), 1)
+
+def mcnemar(wins: Any, defeats: Any, m: int, level: float) -> Ends:
+    """That test on m rows, and an interval for (wins − defeats)/m that agrees with it."""
     low, high = _mcnemar_end(wins, defeats, m, level), -_mcnemar_end(defeats, wins, m, level)
-    return Ends(low, high, "McNemar", float(pvalue))
+    return Ends(low, high, "McNemar", mcnemar_pvalue(wins, defeats))
 
 
 def _mcnemar_end(wins: int, defeats: int, m: int, level: float) -> float:
