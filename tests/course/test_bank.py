@@ -274,7 +274,7 @@ class Worked:
         return optimize.brentq(lambda n: (variance / (n * prevalence)) ** 0.5 - se, 1, 1e9)
 
     def why_too_narrow(p, *_):
-        return by_words(p, Use="suppliers", Allow="successive", Correct="worst", Get="country")
+        return by_words(p, Use="suppliers", Allow="successive", Correct="worst", Get="winter")
 
     def mcnemar(p, *counts):
         return mcnemar(np.reshape(counts, (2, 2)), exact=False, correction=False).statistic ** 0.5
