@@ -50,6 +50,8 @@ def right_answers(assignment: Assignment) -> bytes:
         for cell in assignment.solution
         if not cell.source.startswith("check(")
     ]
+    for cell in cells:  # nbgrader would take these markers for its own
+        cell.source = cell.source.replace("BEGIN SOLUTION", "").replace("END SOLUTION", "")
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     return cohort.dump(v4.new_notebook(cells=cells, metadata=kernel))
 
