@@ -51,7 +51,7 @@ def save(page, path):
 
 
 def left(page):
-    return [int(count) for count in page.locator("output").all_text_contents()]
+    return int(page.locator("output").text_content())
 
 
 def work(id):
@@ -84,7 +84,7 @@ def test_two_markers_each_mark_half_of_a_class(run, out, tmp_path, marker):
     sheets = []
     for half in [range(15), range(15, 29)]:
         page = marker()
-        assert left(page) == [58, 29, 29]
+        assert left(page) == 58
         for section, question in zip(page.locator("section").all(), [ESSAY, PLOT], strict=True):
             section.locator("input").nth(half[0]).focus()
             for _ in half:
@@ -96,7 +96,7 @@ def test_two_markers_each_mark_half_of_a_class(run, out, tmp_path, marker):
                 page.keyboard.press("Enter")
         page.close()
         page = marker(page.context)
-        assert left(page)[1:] == [29 - len(half)] * 2
+        assert left(page) == 58 - 2 * len(half)
         sheets.append(save(page, tmp_path / f"marker{len(sheets)}.csv"))
     assert list(table(sheets[0])[0]) == list(table(out / "marks.csv")[0])
 
@@ -118,7 +118,7 @@ def test_two_markers_each_mark_half_of_a_class(run, out, tmp_path, marker):
                 assert f"Total: {totals[id]:g} of 5" in feedback and f"Answer {id}." in feedback
                 assert f"written answer: {deserved(id, ESSAY):g} of 2" in feedback
                 assert feedback.count(f">-1, &#34;é&#34;; for {id}<") == 2
-    assert left(marker()) == [0, 0, 0]
+    assert left(marker()) == 0
 
 
 def test_the_page_runs_our_script_alone_and_saves_no_slip(run, out, tmp_path, marker):
@@ -138,7 +138,7 @@ def test_the_page_runs_our_script_alone_and_saves_no_slip(run, out, tmp_path, ma
             "e => { const box = e.getBoundingClientRect();"
             " return document.elementFromPoint(box.x + 2, box.y + 2) === e }"
         )
-    assert left(page) == [3, 1, 2]
+    assert left(page) == 3
     page.get_by_role("button").click()
     assert page.evaluate("document.activeElement.validationMessage") == "Give 0 to 2."
     page.locator("input").nth(1).fill("2")

@@ -71,7 +71,7 @@ def test_a_name_stays_text_in_every_sheet_and_is_read_back(write, tmp_path):
     )
     for _ in range(2):
         write(*lines)
-        assert read_entries(tmp_path)[0] == {("007", "spam"): Entry(comment="-1, as")}
+        assert read_entries(tmp_path) == {("007", "spam"): Entry(comment="-1, as")}
 
 
 def test_a_name_with_stray_spaces_still_gets_its_marks(write, tmp_path):
@@ -171,7 +171,6 @@ def test_a_persons_marks_reach_the_totals_the_import_and_the_feedback(write, mar
         ("utf-16", "\t", lambda rows: [rows[0], *rows[:0:-1]]),
         ("utf-8", ",", lambda rows: [["Week one"], [], *([*r[::-1], ""] for r in rows), [""] * 9]),
         ("utf-8", ",", lambda rows: [[x.upper() for x in rows[0]], *rows[1:]]),
-        ("utf-8", ",", lambda rows: [[x.replace("José", "Jos?") for x in r] for r in rows]),
     ],
 )
 def test_how_a_spreadsheet_saved_the_marks_does_not_matter(
@@ -181,15 +180,14 @@ def test_how_a_spreadsheet_saved_the_marks_does_not_matter(
     with marked.open("w", encoding=encoding, newline="") as file:
         csv.writer(file, delimiter=delimiter).writerows(rows)
     for _ in range(2):
-        assert read_entries(marked.parent)[0] == ENTRIES
+        assert read_entries(marked.parent) == ENTRIES
         write(*CLASS)
-    assert (b"student;" in marked.read_bytes()) == (delimiter == ";")
 
 
 def test_marks_outlive_their_lines_their_file_and_their_question(write, marked):
     fill_in(marked, ({"student": "bob", "question": "mse"}, {"for me": "Ask him."}))
     write(*CLASS)
-    entries = read_entries(marked.parent)[0]
+    entries = read_entries(marked.parent)
     marked.write_text("student,question,mark,override,penalty,comment\n")
     write(*CLASS)
     marked.unlink()
@@ -197,7 +195,7 @@ def test_marks_outlive_their_lines_their_file_and_their_question(write, marked):
     for graded in without:
         del graded.possible[ESSAY], graded.written[ESSAY]
     assert "does not count" in write(*without)
-    assert read_entries(marked.parent)[0] == entries
+    assert read_entries(marked.parent) == entries
     assert "Ask him." in marked.read_text("utf-8")
     assert "Ask him." not in soup(marked.parent / "feedback" / "bob.html").text
 
@@ -214,6 +212,7 @@ def test_marks_outlive_their_lines_their_file_and_their_question(write, marked):
         ("total", {"override": "excused"}, "the override 'excused'"),
         (ESSAY, {"mark": "9", "possible": "10"}, "from 0 to 3"),
         (ESSAY, {"student": "rob"}, "line 3: there is no student 'rob'"),
+        (ESSAY, {"student": "b?b"}, "line 3: there is no student 'b?b'"),
         (ESSAY, {"student_id": "1"}, "line 3: bob's ID is 2"),
         (ESSAY, {"question": "essay"}, "line 3: bob has no question 'essay'"),
         (ESSAY, {"comment": "#NAME?"}, "line 3: the comment is #NAME?"),
@@ -304,9 +303,9 @@ def test_copies_get_a_note_that_only_the_instructor_sees(run, tmp_path):
 
 
 def test_each_line_gets_a_page_of_its_own_inside_the_folder(write, tmp_path):
-    write(*map(line, ["ada", "Ada.", "../..", "con", "ada-2"]))
+    write(*map(line, ["ada", "Ada.", "../..", "ada-2"]))
     stems = {path.stem for path in tmp_path.glob("feedback/*")}
-    assert stems == {"ada", "Ada-2", "student", "con-2", "ada-2-2"}
+    assert stems == {"ada", "Ada-2", "student", "ada-2-2"}
 
 
 def test_the_summary_puts_the_commonest_mistake_first(write, tmp_path):
@@ -378,8 +377,8 @@ def test_two_copies_of_the_sheet_are_merged_and_a_blank_erases_nothing(write, tm
     for copy, student, mark in zip(copies, ["José", "bob"], ["1", "2,5"], strict=True):
         fill_in(copy, ({"student": student, "question": ESSAY}, {"mark": mark, "comment": student}))
     for given in [copies, copies[::-1], copies[:1], []]:
-        assert "replaced" not in write(*CLASS, sheets=given)
-        assert read_entries(tmp_path)[0] == {
+        assert "changed:" not in write(*CLASS, sheets=given)
+        assert read_entries(tmp_path) == {
             ("José", ESSAY): Entry(1, comment="José"),
             ("bob", ESSAY): Entry(2.5, comment="bob"),
         }
@@ -394,7 +393,7 @@ def test_two_different_marks_are_refused_before_anything_changes(write, tmp_path
         write(*CLASS, sheets=[first, second])
     assert (tmp_path / "marks.csv").read_bytes() == before
     write(*CLASS, sheets=[first, sheet(second, f"bob,{ESSAY},2.0,Brief.")])
-    assert read_entries(tmp_path)[0]["bob", ESSAY] == Entry(2, comment="Good.\nBrief.")
+    assert read_entries(tmp_path)["bob", ESSAY] == Entry(2, comment="Good.\nBrief.")
 
 
 def test_a_sheet_does_not_undo_what_was_just_typed_in_place(write, marked, tmp_path):
@@ -405,8 +404,8 @@ def test_a_sheet_does_not_undo_what_was_just_typed_in_place(write, marked, tmp_p
 def test_a_mark_that_replaces_an_earlier_runs_is_listed(write, marked, tmp_path):
     write(*CLASS)
     said = write(*CLASS, sheets=[sheet(tmp_path / "a.csv", f"bob,{ESSAY},1,")])
-    assert f"bob's mark for {ESSAY}: 3 -> 1" in said
-    assert read_entries(tmp_path)[0] == ENTRIES | {("bob", ESSAY): Entry(mark=1, penalty=1)}
+    assert f"bob: {ESSAY} 2 -> 0, total" in said  # after a penalty of 1
+    assert read_entries(tmp_path) == ENTRIES | {("bob", ESSAY): Entry(mark=1, penalty=1)}
 
 
 def test_a_sheet_that_is_not_there_is_refused(write, marked, tmp_path):

@@ -77,7 +77,7 @@ def test_marks_stand_until_a_regrade_which_lists_what_changed(run, out, tmp_path
     assert totals(out) == {"ada": "4", "bob": "4", "eve": "5"}
     said = run(CLASS, solutions, regrade=True)
     assert "changed:\n  bob: spam 0 -> 1, total 4 -> 5\nWrote" in said
-    assert "so not regraded: eve" in said
+    assert "The marks of 1 were given by an earlier version" in said
     assert totals(out) == {"ada": "4", "bob": "5", "eve": "5"}
 
 

@@ -40,7 +40,7 @@ def roster(tmp_path, text=CANVAS, encoding="utf-8"):
 
 
 def owner(name, people):
-    (handin,) = identify([HandIn(Who(name), [])], [], people, "week-one")
+    (handin,) = identify([HandIn(Who(name), [])], [], people)
     return None if handin.unknown else handin.who
 
 
@@ -58,7 +58,7 @@ def test_each_kind_of_list_is_read(tmp_path, kind, encoding):
     [
         ("lovelaceada", "412"),
         ("Ada Lovelace (1)", "412"),
-        ("week-one_Ada-Lovelace", "412"),
+        ("Ada-Lovelace", "412"),
         ("al7", "412"),
         ("zoe muller", "415"),
         ("414", "414"),

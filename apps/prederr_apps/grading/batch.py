@@ -78,8 +78,8 @@ def _grade_new(
     lines: list[Graded],
     roster: list[Person],
     options: Options,
-) -> list[HandIn]:
-    """Grade and keep the hand-ins that need it, and return all but those that were replaced."""
+) -> None:
+    """Grade and keep the hand-ins that need it."""
     exercises = assignment.set
     # Until a regrade, a late file's written answers are worth what the class's are.
     written = {n: g.possible[n] for g in lines if not options.regrade for n in g.written}
@@ -97,7 +97,7 @@ def _grade_new(
         if system == "moodle":
             reruns.settle_groups(handins, lines, options.groups)
         lines = reruns.forget_unmatched(out, handins, lines)
-        handins = identify(handins, lines, roster, assignment.name)
+        handins = identify(handins, lines, roster)
         reruns.match_up(handins, lines)
         if len(handins) > 1:  # the first download, given again, must not undo a replacement
             handins = [handin for handin in handins if not reruns.is_replaced(handin)]
@@ -117,7 +117,6 @@ def _grade_new(
         if waiting:
             assignment.rehearse(launchers[0])
             grade_all(assignment, waiting, launchers, keep)
-    return handins
 
 
 def grade_class(
@@ -128,21 +127,18 @@ def grade_class(
         raise CourseError(f"--out must be a folder of its own, and {out} is not.")
     assignment = Assignment(exercises, options.limits)
     before = open_results(out, assignment)
-    entries, _ = read_entries(out, assignment.points, options.marks)  # refused before any work
+    entries = read_entries(out, assignment.points, options.marks)  # refused before any work
     kept = out / STATE / "roster.csv"
     roster = read_roster(options.roster or kept) if options.roster or kept.exists() else []
-    handins = _grade_new(assignment, submissions, out, before, roster, options)
+    _grade_new(assignment, submissions, out, before, roster, options)
     if options.roster:
         write_all({kept: options.roster.read_bytes()})
     lines = records.load(out, assignment.points)
     notices = [*unaccounted(lines, roster), *reruns.overridden(before, lines, entries)]
-    absent = {line.who.student for line in lines} - {handin.who.student for handin in handins}
-    if options.regrade and absent:
-        notices.append(f"Not among these files, so not regraded: {', '.join(sorted(absent))}")
-    elif outdated := sum(line.edition != assignment.edition for line in lines if line.has_work):
+    if outdated := sum(line.edition != assignment.edition for line in lines if line.has_work):
         notices.append(
             f"The marks of {outdated} were given by an earlier version of the set or of prederr. "
-            "They stand unless you pass --regrade."
+            "They stand until you give their files with --regrade."
         )
-    report = write_results(assignment, lines, out, options.marks, notices, options.regrade)
+    report = write_results(assignment, lines, out, options.marks, notices)
     return report, all(line.state != FAILED for line in lines)

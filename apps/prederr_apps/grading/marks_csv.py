@@ -5,7 +5,7 @@ and a line that has gone missing still stands as it is in the copy.
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from prederr.course.errors import CourseError
@@ -51,8 +51,6 @@ def _entry(line: Line) -> Entry:
 def _student(line: Line, students: dict[str, Line]) -> str:
     """The student that a line is about, as the grader spells the name."""
     found, given = students.get(key(line["student"])), line.get("student_id", "")
-    if not found and given and "?" in line["student"]:  # saved without the letters of their name
-        found = next((other for other in students.values() if other["student_id"] == given), None)
     if not found:
         raise _Fault(f"there is no student {line['student']!r}.")
     if given.isdigit() and found["student_id"].isdigit() and found["student_id"] != given:
@@ -81,11 +79,10 @@ def _check(column: str, text: str, was: Line) -> None:
         raise _Fault(f"the comment is {text}. Start it with a word, not a sign.")
 
 
-def _merge(line: Line, was: Line, changes: Line, in_place: bool) -> Iterator[str]:
-    """Add a line to the `changes` from what it `was`, and say what another sheet replaces."""
+def _merge(line: Line, was: Line, changes: Line, in_place: bool) -> None:
+    """Add a line to the `changes` from what it `was`."""
     for column in was | line:
         text, old = line.get(column, ""), was.get(column, "")
-        cell = f"{was['student']}'s {column} for {was['question']}"
         # A number in another sheet counts even if it is not new, since a third may differ.
         if column in _GIVEN or (text == old and (in_place or column not in _NUMBERS)):
             continue
@@ -95,18 +92,15 @@ def _merge(line: Line, was: Line, changes: Line, in_place: bool) -> Iterator[str
             continue
         if text != old:
             _check(column, text, was)
-            if old and not in_place:
-                yield f"  {cell}: {old} -> {text}"
         earlier = changes.get(column) or text
         if earlier != text and column in _NUMBERS:
+            cell = f"{was['student']}'s {column} for {was['question']}"
             raise _Fault(f"{cell} is {text} here, but {earlier} in an earlier line or sheet.")
         changes[column] = text if earlier == text else f"{earlier}\n{text}"  # both comments stay
 
 
-def read_entries(
-    out: Path, labels: Collection[str] = (), others: Sequence[Path] = ()
-) -> tuple[Entries, list[str]]:
-    """All that people have entered, and a line for each entry that the `others` replace.
+def read_entries(out: Path, labels: Collection[str] = (), others: Sequence[Path] = ()) -> Entries:
+    """All that people have entered, in ``marks.csv`` and in the `others`.
 
     A blank clears an entry in ``marks.csv`` itself, and never from another sheet. Any fault is
     refused by its line.
@@ -115,7 +109,6 @@ def read_entries(
     last = {(line["student"], key(line["question"])): line for line in copy}
     students = {key(line["student"]): line for line in copy}
     changes: dict[tuple[str, str], Line] = {place: {} for place in last}
-    replaced: list[str] = []
     faults = [f"There is no file {path}." for path in others if not path.is_file()]
     for path in [out / MARKS, *others]:
         in_place = path.resolve() == (out / MARKS).resolve()
@@ -125,20 +118,17 @@ def read_entries(
                     place = _student(line, students), key(line["question"])
                     if place not in last:
                         raise _Fault(f"{place[0]} has no question {line['question']!r}.")
-                    replaced += _merge(line, last[place], changes[place], in_place)
+                    _merge(line, last[place], changes[place], in_place)
             except _Fault as fault:
                 faults.append(f"{path}, line {at}: {fault}")
-    if len(faults) > 20:
-        faults[20:] = [f"and {len(faults) - 20} more."]
     if faults:
         raise CourseError("Nothing was changed, because of:", *faults)
     now = renumbered({line["question"] for line in last.values()}, labels)
-    entries = {
+    return {
         (line["student"], now[line["question"]]): entry
         for place, line in last.items()
         if (entry := _entry(line | changes[place])) != Entry()
     }
-    return entries, replaced
 
 
 def unused(class_: Sequence[Score], entries: Entries) -> Entries:
@@ -147,7 +137,7 @@ def unused(class_: Sequence[Score], entries: Entries) -> Entries:
     return {place: entry for place, entry in entries.items() if place not in used}
 
 
-def marks_file(out: Path, class_: Sequence[Score], entries: Entries) -> bytes:
+def marks_file(class_: Sequence[Score], entries: Entries) -> bytes:
     """``marks.csv``: what a person marks comes first."""
     written = {label for score in class_ for label in score.graded.written}
     added = list(dict.fromkeys(name for entry in entries.values() for name in entry.others))
@@ -170,6 +160,4 @@ def marks_file(out: Path, class_: Sequence[Score], entries: Entries) -> bytes:
                 add(about, possible, score.entries[name], score.graded.marks.get(name))
     for (student, name), entry in unused(class_, entries).items():
         add([student, "", name], 0, entry)
-    # Where their spreadsheet saved it with semicolons, it expects them back.
-    saved = sheets.text_of(out / MARKS) if (out / MARKS).is_file() else ""
-    return sheets.write(rows, "utf-8-sig", ";" if ";" in saved.partition("\n")[0] else ",")
+    return sheets.write(rows, "utf-8-sig")

@@ -81,9 +81,6 @@ def _corrections(row: Line, was: Line) -> Line:
 
 def read(out: Path, name: str, points: dict[str, float]) -> tuple[list[Graded], Entries]:
     """Each student's line, and a person's edits as overrides. `name` is the likely set's."""
-    for path in out.glob("summary.html"):
-        for (title,) in _find(r"<h1>(.*?): the class</h1>", path.read_text("utf-8", "replace")):
-            name = title
     rows = list(sheets.read(out / GRADES, ["student"], ["status", TOTAL]).values())
     for path in sorted(out.glob("grades.new*.csv")):  # written beside an edited one
         seen = {key(row["student"]) for row in rows}
@@ -128,5 +125,5 @@ def save(out: Path, lines: list[Graded], entries: Entries) -> None:
     """Keep what `read` found in today's format. Only the state folder changes."""
     for graded in lines:
         records.save(out, graded)
-    marks = marks_file(out, scores(lines, entries), entries)
+    marks = marks_file(scores(lines, entries), entries)
     write_all({out / STATE / MARKS: marks, out / STATE / GRADES: (out / GRADES).read_bytes()})

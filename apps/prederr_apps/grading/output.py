@@ -60,23 +60,23 @@ def publish(out: Path, files: Mapping[str, bytes], merged: Collection[str] = ())
     earlier run that this one does not write are removed, so that nothing stale is uploaded.
     """
     record = out / STATE / "written.json"
-    before = json.loads(record.read_bytes()) if record.exists() else {}
-    # Version 1 kept one hash for each file. Here the last two are kept, for a run that is cut off.
-    ours = {name: [was] if isinstance(was, str) else was for name, was in before.items()}
+    # The hash of each file as it was written. Format 2 kept a list, which `in` reads too.
+    ours = json.loads(record.read_bytes()) if record.exists() else {}
     names = [
         name for name in {*ours, *files} if (out / name).resolve().is_relative_to(out.resolve())
     ]
     there = {name: (out / name).read_bytes() for name in names if (out / name).is_file()}
-    changed = {name: data for name, data in there.items() if data != files.get(name)}
     kept: dict[str, Path] = {}
-    for name, data in changed.items():
-        if checksum(data) not in ours.get(name, []) and name not in merged:
+    for name, data in there.items():
+        if (
+            data != files.get(name)
+            and checksum(data) not in ours.get(name, [])
+            and name not in merged
+        ):
             stem, suffix = os.path.splitext(name)
             spares = (out / f"{stem}.edited{n or ''}{suffix}" for n in itertools.count())
             kept[name] = next(p for p in spares if not p.exists() or p.read_bytes() == data)
-    hashes = {name: [checksum(data)] for name, data in files.items()}
-    for name in changed.keys() - kept.keys():
-        hashes.setdefault(name, []).append(checksum(changed[name]))
+    hashes = {name: checksum(data) for name, data in files.items()}
     write_all(
         {path: there[name] for name, path in kept.items()}
         | {record: json.dumps(hashes).encode()}

@@ -31,12 +31,11 @@ _TEMPLATES.filters |= {
     "picture": lambda data: Markup(picture(data)),
     "mark": sheets.shown,
 }
-_RESERVED = {"con", "prn", "aux", "nul", *(f"{p}{n}" for p in ["com", "lpt"] for n in range(10))}
 
 
 def _page_names(class_: Sequence[Score]) -> list[str]:
-    """A file name for each line that is safe, and distinct, on any system."""
-    taken, names = set(_RESERVED), []
+    """A file name for each line that is safe, and distinct whatever its case."""
+    taken, names = set(), []
     for score in class_:
         stem = name = re.sub(r"[^\w-]+", "_", score.who.student)[:50].strip("_-") or "student"
         copy = 1
@@ -68,12 +67,11 @@ def feedback_pages(assignment: Assignment, class_: Sequence[Score]) -> dict[str,
 
 
 def summary_page(assignment: Assignment, class_: Sequence[Score], to_do: list[str]) -> bytes:
-    """What is left to do, and how the class did. Students who need a look come first."""
+    """What is left to do, and how the class did."""
     verdicts = [v for score in class_ for each in score.graded.verdicts.values() for v in each]
     outcomes = Counter((verdict.name, verdict.outcome) for verdict in verdicts)
     mistakes = Counter((v.name, v.message) for v in verdicts if v.outcome == "mistake")
     errors = Counter(e for s in class_ for e in sorted({e for _, e in s.graded.accidents}))
-    pages = zip(class_, _page_names(class_), strict=True)
     link = Markup('<a href="{}">{}</a>')
     return _render(
         "summary.html",
@@ -89,7 +87,7 @@ def summary_page(assignment: Assignment, class_: Sequence[Score], to_do: list[st
         errors=[(count, error) for error, count in errors.most_common(15)],
         students=[
             (link.format(path, score.who.student), sheets.shown(score.total), score.status)
-            for score, path in sorted(pages, key=lambda pair: not pair[0].needs_a_look)
+            for score, path in zip(class_, _page_names(class_), strict=True)
         ],
     )
 

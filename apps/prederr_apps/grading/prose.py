@@ -1,6 +1,5 @@
 """Markdown and maths as HTML that runs nothing and fetches nothing, whoever wrote them."""
 
-import base64
 import html
 import re
 from typing import Any
@@ -16,7 +15,7 @@ MAX_PICTURE = 8 * 10**6
 
 _LAYOUT = re.compile("display|mathvariant|stretchy|accent|form|linethickness|columnalign|width")
 _TIMES = re.compile(r"(?<=[\w)\]])\*+(?=[\w(\[]|[-.]\d)")
-_SIGNATURES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIFF": "webp"}
+_BITMAP = re.compile(r"(iVBOR|/9j/|R0lGO|UklGR)[A-Za-z0-9+/]+=*")  # PNG, JPEG, GIF or WebP
 
 
 def _mathml(element: ElementTree.Element) -> str:
@@ -37,10 +36,6 @@ def _formula(tex: str, display: bool) -> str:
     return f"<code>{html.escape(tex)}</code>"
 
 
-def _image(self: Any, tokens: Any, index: int, *_: Any) -> str:
-    return f"<em>[picture: {html.escape(tokens[index].content)}]</em>"
-
-
 def _times(state: Any, silent: bool) -> bool:
     """Keep stars that stand between two operands, as in ``2*3*4``."""
     if stars := _TIMES.match(state.src, state.pos):
@@ -49,7 +44,9 @@ def _times(state: Any, silent: bool) -> bool:
     return bool(stars)
 
 
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+_MARKDOWN = (
+    MarkdownIt("commonmark", {"html": False}).enable("table").disable(["link", "autolink", "image"])
+)
 _MARKDOWN.use(
     dollarmath_plugin,
     double_inline=True,
@@ -59,21 +56,17 @@ _MARKDOWN.use(
 )
 _MARKDOWN.inline.ruler.before("emphasis", "times", _times)
 _MARKDOWN.use(amsmath_plugin, renderer=lambda tex: _formula(tex, True))
-_MARKDOWN.add_render_rule("link_open", lambda *_: "")
-_MARKDOWN.add_render_rule("link_close", lambda *_: "")
-_MARKDOWN.add_render_rule("image", _image)
 
 
 def prose(text: str) -> str:
-    """Render text. Links lose their addresses, and headings rank below the page's own."""
+    """Render text. Links stay as they were typed, and headings rank below the page's own."""
     return re.sub(r"<(/?)h[1-6]>", r"<\1h4>", _MARKDOWN.render(text))
 
 
 def picture(data: str) -> str:
     """An image element for a bitmap in base 64. Anything else, such as an SVG, is left out."""
     data = "".join(data.split())
-    if len(data) <= MAX_PICTURE and re.fullmatch(r"[A-Za-z0-9+/]{16,}=*", data):
-        for start, kind in _SIGNATURES.items():
-            if base64.b64decode(data[:16]).startswith(start):
-                return f'<img alt="A figure" src="data:image/{kind};base64,{data}">'
+    if len(data) <= MAX_PICTURE and _BITMAP.fullmatch(data):
+        # A browser tells one kind of bitmap from another by its first bytes.
+        return f'<img alt="A figure" src="data:image/png;base64,{data}">'
     return "<p><em>A picture is too large, or of a kind that is not shown. See the file.</em></p>"

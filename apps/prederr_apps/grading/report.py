@@ -50,9 +50,6 @@ def to_do(out: Path, class_: Sequence[Score], unused: Entries) -> Iterator[str]:
         yield "To mark a file that came later, give it alone, with --regrade."
     if gone := sorted({name for _, name in unused}):
         yield f"{sheet} keeps, but does not count, entries for: {', '.join(gone)}"
-    for other in out.glob("marks.*"):
-        if other.suffix in (".xlsx", ".xls", ".ods", ".numbers"):
-            yield f"{other} is not read. Save your marks as CSV, in {sheet}."
     for system in sorted({score.who.system for score in class_} - {""}):
         imported = {score.who.id for score in settled(class_, system)}
         left = [score.who.student for score in class_ if score.who.id not in imported]

@@ -66,19 +66,18 @@ def write_results(
     out: Path,
     other_sheets: Sequence[Path] = (),
     notices: Sequence[str] = (),
-    regraded: bool = False,
 ) -> str:
     """Write every file, from the lines and what a person has entered, and give the report.
 
     `notices` are what the run found for the instructor to do.
     """
     models = model_answers(assignment, out)
-    entries, replaced = marks_csv.read_entries(out, assignment.points, other_sheets)
+    entries = marks_csv.read_entries(out, assignment.points, other_sheets)
     class_ = scores(lines, entries)
     to_do = [*report.to_do(out, class_, marks_csv.unused(class_, entries)), *notices]
     changes = report.changes(class_, sheets.read(out / STATE / GRADES, ["student"]).values())
     files = {
-        MARKS: marks_csv.marks_file(out, class_, entries),
+        MARKS: marks_csv.marks_file(class_, entries),
         GRADES: gradebooks.gradebook(class_),
     }
     copies = {f"{STATE}/{name}": data for name, data in files.items()}
@@ -93,8 +92,6 @@ def write_results(
     done = [f"Wrote {out / name}" for name in [*files, *update]]
     for name, path in kept.items():
         done.append(f"Your edited {name} is not read, and is kept as {path}. Marks go in {MARKS}.")
-    if changes or regraded:
-        done[:0] = ["Marks that changed:" if changes else "No mark changed.", *changes]
-    if replaced:
-        done[:0] = ["Your sheets replaced these earlier entries:", *replaced]
+    if changes:
+        done = ["Marks that changed:", *changes, *done]
     return report.report(class_, [*done, *to_do])

@@ -85,9 +85,7 @@ def _candidates(who: Who, people: Sequence[Person]) -> list[Person]:
     return [person for person in found if person.who.student == who.student] or found
 
 
-def identify(
-    handins: list[HandIn], lines: Sequence[Graded], roster: list[Person], assignment: str
-) -> list[HandIn]:
+def identify(handins: list[HandIn], lines: Sequence[Graded], roster: list[Person]) -> list[HandIn]:
     """Give each hand-in with a plain name to its student, and flag those that match nobody.
 
     Without a roster the class is those whom a course system has named, if it has named any.
@@ -106,9 +104,7 @@ def identify(
             return [who] if _candidates(who, people) else []
         if who.student in known and known[who.student].id:  # it is named after an ID
             return [known[who.student]]
-        set_name = rf"(?i)(?<![^\W_]){re.escape(assignment)}(?![^\W_])"
-        bare = Who(re.sub(set_name, "", plain_name(who.student)))
-        found = _candidates(who, people) or _candidates(bare, people)
+        found = _candidates(who, people) or _candidates(Who(plain_name(who.student)), people)
         return [each for person in found for each in in_gradebook.get(person, [person.who])]
 
     if not people:

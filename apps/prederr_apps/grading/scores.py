@@ -79,10 +79,6 @@ class Score:
         return remarks + self.too_high
 
     @property
-    def needs_a_look(self) -> bool:
-        return self.graded.state != GRADED or bool(self.remarks)
-
-    @property
     def status(self) -> str:
         status = self.graded.status
         if self.graded.state != GRADED and self.total is not None:

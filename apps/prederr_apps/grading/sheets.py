@@ -38,17 +38,17 @@ def key(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
-def write(rows: Iterable[Sequence[Value]], encoding: str = "utf-8", delimiter: str = ",") -> bytes:
-    """The bytes of a CSV file. With semicolons go decimal commas."""
+def write(rows: Iterable[Sequence[Value]], encoding: str = "utf-8") -> bytes:
+    """The bytes of a CSV file."""
 
     def field(value: Value) -> str:
         if not isinstance(value, str):
-            return shown(value).replace(".", "," if delimiter == ";" else ".")
+            return shown(value)
         value = re.sub(_NEW_CELL.format(""), "'", value)
         return f"'{value}" if _NOT_TEXT.match(value) else value
 
     text = io.StringIO()
-    csv.writer(text, delimiter=delimiter).writerows(map(field, row) for row in rows)
+    csv.writer(text).writerows(map(field, row) for row in rows)
     return text.getvalue().encode(encoding, errors="replace")
 
 

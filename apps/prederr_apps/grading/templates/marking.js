@@ -7,9 +7,7 @@ function countWhatIsLeft() {
     const value = Number(mark.value.replace(",", "."));
     mark.setCustomValidity(value >= 0 && value <= mark.max ? "" : `Give 0 to ${mark.max}.`);
   }
-  for (const count of document.querySelectorAll("output")) {
-    count.value = count.closest("section, main").querySelectorAll("input:invalid").length;
-  }
+  document.querySelector("output").value = document.querySelectorAll("input:invalid").length;
 }
 
 // Only what was typed here is saved, so that an old page undoes nobody's later work.
