@@ -96,6 +96,7 @@ sphinx:
     html_static_path: [tools/book/static]
     html_additional_pages: {search: book-search.html}
     mathjax_path: mathjax/mathjax.js  # which tools/book/assets.py writes
+    mathjax_options: {defer: defer}
     html_show_copyright: false
     html_domain_indices: false
     html_use_index: false

@@ -1,6 +1,6 @@
 """Build some pages alone, and write their text and screenshots for the author to look at.
 
-    python -m tools.preview chapters/optimism.md --out /tmp/preview [--phone] [--dark]
+    python -m tools.preview chapters/optimism.md --out /tmp/preview [--phone]
 
 Links to other pages are listed, not checked. Any other warning is a failure.
 """
@@ -75,13 +75,12 @@ def build(source: Path) -> list[str]:
     return faults
 
 
-def photograph(site: Path, names: list[str], out: Path, width: int, dark: bool) -> list[str]:
+def photograph(site: Path, names: list[str], out: Path, width: int) -> list[str]:
     """Write each page's text and screenshots, and return the faults that a browser sees."""
     faults = []
     with sync_playwright() as playwright:
         browser = launch(playwright)
-        page = browser.new_page(color_scheme="dark" if dark else "light")
-        page.set_viewport_size({"width": width, "height": TILE_HEIGHT})
+        page = browser.new_page(viewport={"width": width, "height": TILE_HEIGHT})
         for name in names:
             visit(page, site / f"{name}.html")
             faults += [f"{name}: bad TeX: {formula}" for formula in bad_maths(page)]
@@ -120,7 +119,6 @@ def main() -> None:
     parser.add_argument("pages", nargs="+", type=Path)
     parser.add_argument("--out", type=Path, default=ROOT / "_build/preview")
     parser.add_argument("--phone", action="store_true", help="also photograph at 390 px")
-    parser.add_argument("--dark", action="store_true", help="photograph in dark mode")
     parser.add_argument("--no-browser", action="store_true", help="build only")
     options = parser.parse_args()
     out = options.out.resolve()
@@ -131,7 +129,7 @@ def main() -> None:
     print(f"The pages are in {site}")
     if not options.no_browser:
         for width in [390, 1280] if options.phone else [1280]:
-            faults += photograph(site, names, out, width, options.dark)
+            faults += photograph(site, names, out, width)
     if faults:
         sys.exit("\n".join(["FAILED", *dict.fromkeys(faults)]))
 

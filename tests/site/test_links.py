@@ -45,15 +45,13 @@ def book(small_book):
     return book
 
 
-def test_a_term_and_its_entry_lead_to_the_passage_and_the_chapter_leads_back(book):
+def test_a_term_and_its_entry_lead_to_the_passage(book):
     three = article(book, "chapters/three")
     for link in [
         article(book, "chapters/one").find("a", string="trade-offs"),
         article(book, "appendix/glossary").find("a", string="Chapter 3"),
     ]:
         assert "is defined" in three.find(id=link["href"].split("three.html#")[1]).parent.get_text()
-    back = three.select_one(".book-terms a")["href"].split("glossary.html#")[1]
-    assert "trade-off" in article(book, "appendix/glossary").find(id=back).parent.get_text()
 
 
 def test_a_title_has_one_pair_of_brackets(book):

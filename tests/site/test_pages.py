@@ -136,7 +136,8 @@ def test_page(site, page, name, subtests):
     with subtests.test("light"):
         files = {Path(unquote(url.path)) for url in loaded if url.scheme == "file"}
         assert sum(file.stat().st_size for file in files) < HEAVIEST
-        assert any(f.name == "mathjax.js" for f in files) == bool(page.locator(".math").count())
+        if name != "index" and not name.startswith("appendix/"):  # which list pages with maths
+            assert any(f.name == "mathjax.js" for f in files) == bool(page.locator(".math").count())
     with subtests.test("buttons"):
         check_buttons(page, name)
     with subtests.test("text"):

@@ -4,7 +4,6 @@ import json
 import shutil
 from importlib.metadata import distribution
 from pathlib import Path
-from typing import Any
 
 from sphinx.application import Sphinx
 from sphinx.config import Config
@@ -53,15 +52,6 @@ def write_mathjax(static: Path) -> None:
     script.write_text(";\n".join(lines), encoding="utf-8")
 
 
-def load_mathjax(app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any) -> None:
-    """Sphinx would also load it for a page that only lists pages with maths."""
-    if "body" in context:
-        scripts = [file for file in context["script_files"] if MATHJAX not in str(file.filename)]
-        context["script_files"][:] = scripts
-        if 'class="math' in context["body"]:
-            app.builder.add_js_file(MATHJAX, defer="defer")  # type: ignore[attr-defined]
-
-
 def finish_static(app: Sphinx, exception: Exception | None) -> None:
     if exception or app.builder.format != "html":
         return
@@ -85,5 +75,4 @@ def setup(app: Sphinx) -> None:
         app.add_js_file(f"{name}.js")
         app.add_css_file(f"{name}.css", priority=900)
     app.connect("config-inited", add_static)
-    app.connect("html-page-context", load_mathjax, priority=900)
     app.connect("build-finished", finish_static, priority=900)

@@ -11,7 +11,7 @@ ARTICLE = re.compile(r'<article class="bd-article">(.*)</article>', re.DOTALL)
 # Cells' code is most of a page's HTML, and of no use here.
 UNREAD = re.compile(
     r'<div class="highlight-ipython3 .*?</pre></div>\s*</div>|<a class="headerlink".*?</a>'
-    r'|<p class="book-(actions|terms|next)[^"]*">.*?</p>',
+    r'|<p class="book-(actions|next)[^"]*">.*?</p>',
     re.DOTALL,
 )
 

@@ -16,8 +16,6 @@ from sphinx.environment import BuildEnvironment
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util.nodes import make_refnode
 
-from .doctrees import link
-
 GLOSSARY = "appendix/glossary"
 
 
@@ -123,20 +121,7 @@ class TermLinks(SphinxPostTransform):
                 xref.replace_self(make_refnode(builder, xref["refdoc"], page, anchor, xref[0]))
 
 
-def list_terms(app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any) -> None:
-    """End a chapter with its terms, each a link to the glossary."""
-    links = [
-        link(f"../{GLOSSARY}.html#{entry.anchor}", entry.names[0])
-        for entry in entries(app.env)
-        if entry.page == page
-    ]
-    if links:
-        words = f"<strong>This chapter’s terms, in the glossary:</strong> {', '.join(links)}."
-        context["body"] += f'<p class="book-terms">{words}</p>'
-
-
 def setup(app: Sphinx) -> None:
     app.connect("doctree-read", note_terms)
     app.connect("doctree-read", note_entries)
     app.add_post_transform(TermLinks)
-    app.connect("html-page-context", list_terms)

@@ -13,7 +13,7 @@ from sphinx.util import logging
 
 from ..chapters import fill
 from ..contents import number_of
-from ..doctrees import html, link
+from ..doctrees import html
 from ..questions import for_the_room
 from .computed import results
 from .markup import borrowed
@@ -54,7 +54,6 @@ class Borrow(SphinxPostTransform):
         for place in list(self.document.findall(borrowed)):
             try:
                 if place["page"] in self.env.found_docs:
-                    self.credit(place)
                     place.replace_self(self.compute(place) if place["code"] else self.take(place))
                     continue
                 if not (self.env.srcdir / f"{place['page']}.md").exists():
@@ -66,13 +65,6 @@ class Borrow(SphinxPostTransform):
         for slide in list(self.document.findall(nodes.section)):
             if slide.get("left_out") and slide.parent is not self.document:
                 slide.parent.remove(slide)
-
-    def credit(self, place: borrowed) -> None:
-        """The slide's foot links to the first thing that it borrows."""
-        label = place.get("label", "")
-        anchor = f"equation-{label}" if label in self.env.domaindata["math"]["objects"] else label
-        chapter = f"Chapter {number_of(self.env, place['page'])}"
-        slide_of(place).setdefault("credit", link(f"../{place['page']}.html#{anchor}", chapter))
 
     def result(self, page: str, code: str) -> dict[str, str]:
         data = results(self.env, page).get(code) or {"error": "it was not run"}

@@ -35,7 +35,6 @@ def slide(section: nodes.section, level: int, start: float) -> tuple[list[nodes.
         html(f"</h{level}>"),
         *stage,
         html("</div>"),
-        html(f'<p class="source">{section.get("credit", "")}</p>'),
         html(f'<aside class="notes"><p><b>Minutes {start:g} to {start + minutes:g}</b></p>'),
         *(child for note in sorted(notes, key=lambda n: "minutes" not in n) for child in note),
         html("</aside></section>"),

@@ -75,29 +75,22 @@ function search(text) {
   const asked = keys(text);
   const defines = (passage) =>
     passage.terms.filter(({ names }) => names.some((name) => same(keys(name), asked)));
-  // "LOOCV" also finds what the book says of "leave-one-out".
-  const others = passages.flatMap(defines).map(({ names }) => names[0]);
   const partly = (passage) =>
     passage.terms.some(({ names }) =>
       names.some((name) => holds(meant(text), (word) => forms(name).has(word))),
     );
   const total = (passage) =>
-    Math.max(score(passage, text), ...others.map((other) => score(passage, other) / 2)) +
-    (defines(passage).length ? 1000 : partly(passage) ? 12 : 0);
+    score(passage, text) + (defines(passage).length ? 1000 : partly(passage) ? 12 : 0);
   return passages
     .map((passage) => ({ passage, total: total(passage) }))
     .filter((hit) => hit.total)
     .sort((first, second) => second.total - first.total)
-    .map(({ passage }) => ({
-      ...passage,
-      href: (defines(passage)[0] ?? passage).href,
-      sought: [text, ...others],
-    }));
+    .map(({ passage }) => ({ ...passage, href: (defines(passage)[0] ?? passage).href }));
 }
 
 // The text around the first match, never cut inside a formula.
-function excerpt(text, [query = "", ...others], limit) {
-  const wanted = new Set([...meant(query).map(stem), ...[query, ...others].flatMap(keys)]);
+function excerpt(text, query, limit) {
+  const wanted = new Set([...meant(query).map(stem), ...keys(query)]);
   const pieces = text.split(FORMULA).flatMap((piece, i) => (i % 2 ? piece : piece.split(/(?<=\s)/)));
   const matches = (piece) => [...forms(piece)].some((word) => wanted.has(word));
   const first = pieces.findIndex(matches);
@@ -117,13 +110,13 @@ async function show(query) {
   const hits = search(query);
   const list = document.querySelector(".book-search ol");
   list.replaceChildren(
-    ...hits.slice(0, SHOWN).map(({ href, heading, source, text, sought }) =>
+    ...hits.slice(0, SHOWN).map(({ href, heading, source, text }) =>
       element(
         "li",
         {},
-        element("a", { href }, ...excerpt(heading, [], Infinity)),
+        element("a", { href }, ...excerpt(heading, "", Infinity)),
         element("small", {}, source),
-        element("p", {}, ...excerpt(text, sought, SNIPPET)),
+        element("p", {}, ...excerpt(text, query, SNIPPET)),
       ),
     ),
   );
