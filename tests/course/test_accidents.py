@@ -206,14 +206,6 @@ def test_a_figure_that_is_saved_to_a_file_is_shown_once(grade, week_two, then):
     assert len(graded.pictures["2. The two groups: plot"]) == 1
 
 
-def test_an_answer_changed_in_place_after_its_check_gets_a_note(grade):
-    code = cells(spam="precision = np.array([0.75])")
-    code[2] += "\nprecision.fill(75)"
-    graded = grade(code)
-    assert graded.marks["spam"] == 0
-    assert graded.notes == ["precision is right at its check, but is then changed"]
-
-
 @pytest.mark.parametrize("export", [colab_script, lambda nb: jupytext.writes(nb, "py:percent")])
 @pytest.mark.parametrize("line", ["%time precision = 30 / 40", "precision = %time 30 / 40"])
 def test_a_timed_answer_that_an_export_commented_out_still_counts(grade, export, line):

@@ -17,9 +17,9 @@ from tests.course.cohort import SOLUTIONS
 
 
 @contextlib.contextmanager
-def find_handins(source, assignment, data=(), system=None):
+def find_handins(source, assignment, system=None):
     with handins.download(source, assignment) as found:
-        found = handins.find_handins(found, system or system_of(found), assignment, data)
+        found = handins.find_handins(found, system or system_of(found), assignment)
         yield sorted(found, key=lambda handin: handin.who.student.casefold())
 
 
@@ -37,7 +37,7 @@ def found(request, tmp_path):
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text("content")
         source = zipped(tmp_path, names) if request.param == "zip" else tmp_path
-        with find_handins(source, "hw", ["data/clinic.csv"], system) as handins:
+        with find_handins(source, "hw", system) as handins:
             return handins
 
     return found
@@ -159,7 +159,7 @@ def test_names_that_may_be_moodles_groups_are_asked_about(found, names, groups):
 
 
 def test_an_unpacked_handout_is_one_hand_in(found):
-    handins = found("ada/hw/hw.ipynb", "ada/hw/data/clinic.csv", "bob.py", "data/clinic.csv")
+    handins = found("ada/hw/hw.ipynb", "ada/hw/data/clinic.csv", "bob.py")
     assert [(h.who.student, len(h.files)) for h in handins] == [("ada", 2), ("bob", 1)]
 
 

@@ -91,7 +91,7 @@ def _grade_new(
     with contextlib.ExitStack() as stack:
         files = stack.enter_context(download(submissions, assignment.name, out))
         system = options.system or records.system_of(lines) or system_of(files)
-        handins = find_handins(files, system, assignment.name, exercises.data_files)
+        handins = find_handins(files, system, assignment.name)
         if not handins:
             raise CourseError(f"There are no submissions in {submissions}.")
         if system == "moodle":

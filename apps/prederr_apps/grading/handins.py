@@ -3,7 +3,7 @@
 import contextlib
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -97,7 +97,7 @@ def download(source: Path, assignment: str, skip: Path | None = None) -> Iterato
         yield files
 
 
-def _by_plain_names(files: Sequence[File], assignment: str, data: Collection[str]) -> list[HandIn]:
+def _by_plain_names(files: Sequence[File], assignment: str) -> list[HandIn]:
     """Hand-ins that are named by their own folder, or else by their file."""
     folders = {folder for file in files if (folder := _own_folder(file, assignment))}
     # A folder with many notebooks in it, or the only folder with several, is around a class.
@@ -109,7 +109,7 @@ def _by_plain_names(files: Sequence[File], assignment: str, data: Collection[str
         if folder := next((parent for parent in path.parents if parent in folders), None):
             own = handins.setdefault(folder, HandIn(Who(folder.name), []))
             own.files.append(replace(file, name=str(path.relative_to(folder))))
-        elif path.name not in data:
+        else:
             student = WORK.sub("", path.name) if file.is_work else path.stem
             handins[path] = HandIn(Who(student), [replace(file, name=path.name)])
     namesakes: dict[str, list[HandIn]] = {}
@@ -122,10 +122,8 @@ def _by_plain_names(files: Sequence[File], assignment: str, data: Collection[str
     return found
 
 
-def find_handins(
-    files: Sequence[File], system: str, assignment: str, data: Collection[str] = ()
-) -> list[HandIn]:
-    """One hand-in for each student. Stray copies of the set's `data` are left out."""
+def find_handins(files: Sequence[File], system: str, assignment: str) -> list[HandIn]:
+    """One hand-in for each student."""
     by_id: dict[str, HandIn] = {}
     plain = []
     for file in files:
@@ -138,5 +136,4 @@ def find_handins(
     for id, handin in by_id.items():
         if names[handin.who.student] > 1:
             handin.who = replace(handin.who, student=f"{handin.who.student} ({id})")
-    stray = {PurePosixPath(path).name for path in data}
-    return [*by_id.values(), *_by_plain_names(plain, assignment, stray)]
+    return [*by_id.values(), *_by_plain_names(plain, assignment)]

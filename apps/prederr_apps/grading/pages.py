@@ -6,12 +6,10 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import get_args
 
 import jinja2
 from markupsafe import Markup
 
-from prederr.course.marking import Outcome
 from prederr.course.replies import as_html, inline_html
 from prederr_apps.grading import sheets
 from prederr_apps.grading.assignment import Assignment
@@ -69,7 +67,6 @@ def feedback_pages(assignment: Assignment, class_: Sequence[Score]) -> dict[str,
 def summary_page(assignment: Assignment, class_: Sequence[Score], to_do: list[str]) -> bytes:
     """What is left to do, and how the class did."""
     verdicts = [v for score in class_ for each in score.graded.verdicts.values() for v in each]
-    outcomes = Counter((verdict.name, verdict.outcome) for verdict in verdicts)
     mistakes = Counter((v.name, v.message) for v in verdicts if v.outcome == "mistake")
     errors = Counter(e for s in class_ for e in sorted({e for _, e in s.graded.accidents}))
     link = Markup('<a href="{}">{}</a>')
@@ -80,9 +77,6 @@ def summary_page(assignment: Assignment, class_: Sequence[Score], to_do: list[st
         standing=standing(class_),
         mistakes=[
             (n, part, Markup(inline_html(hint))) for (part, hint), n in mistakes.most_common(15)
-        ],
-        parts=[
-            [part, *(outcomes[part, o] for o in get_args(Outcome))] for part in assignment.parts
         ],
         errors=[(count, error) for error, count in errors.most_common(15)],
         students=[

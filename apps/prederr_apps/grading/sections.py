@@ -18,7 +18,6 @@ MAX_STATEMENTS = 5_000
 
 _HEADING = re.compile(r"^ {0,3}#{1,6}\s+(.+)", re.MULTILINE)
 _COMMENTED_HEADING = re.compile(r"^#(?: ?#{1,6})\s+(.+)", re.MULTILINE)
-_OWNER = re.compile(r"\b(\w+)\.")  # which may be changed in place
 _CLEARS = re.compile(r"del |%reset|%xdel")
 
 
@@ -108,9 +107,7 @@ class Outline:
                 rest = steps[checks[-1] + 1 : ends[-1] + 1]
                 if any(_CLEARS.match(step.code) for step in rest):  # tidying up is no answer
                     steps[checks[-1]].due += parts
-                touched = {
-                    name for step in rest for name in [*step.binds, *_OWNER.findall(step.code)]
-                }
+                touched = {name for step in rest for name in step.binds}
                 steps[checks[-1]].changed_later += [p for p in parts if touched & {*p.names}]
         return steps
 
