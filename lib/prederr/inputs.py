@@ -130,7 +130,10 @@ def classes(*arrays: NDArray[Any], name: str) -> list[Any]:
     found = list(dict.fromkeys(label for array in arrays for label in pd.unique(array).tolist()))
     words = [label.strip().casefold() for label in found if isinstance(label, str)]
     if 0 < len(words) < len(found):
-        raise ValueError(f"The labels in {name} mix text with other values: {listing(found)}.")
+        raise ValueError(
+            f"The labels in {name} mix text with other values: {listing(found)}. "
+            "Code them all the same way."
+        )
     if len(set(words) - {""}) == 2:
         check_spelling(np.array(found, dtype=object), name)
     return sorted(found)
@@ -156,6 +159,19 @@ def places(array: NDArray[Any], found: list[Any]) -> Rows:
     codes, distinct = pd.factorize(array)
     place = {label: j for j, label in enumerate(found)}
     return np.array([place.get(label, -1) for label in distinct.tolist()])[codes]
+
+
+def shared_classes(y: NDArray[Any], *predictions: NDArray[Any]) -> list[Any]:
+    """The sorted labels of y and of its predictions, which must code the classes the same way."""
+    found = classes(y, *predictions, name="y and the predictions")
+    if any(each.dtype == bool for each in (y, *predictions)) and not set(found) <= {0, 1}:
+        raise ValueError(
+            f"y and the predictions mix booleans with other labels: {listing(found)}. "
+            "Code both the same way."
+        )
+    for predicted in predictions:
+        same_coding(y, predicted)
+    return found
 
 
 def same_coding(y: NDArray[Any], predicted: NDArray[Any]) -> None:

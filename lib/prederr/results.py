@@ -1,10 +1,18 @@
 """How results print, in a terminal and in a notebook, and how they become data frames."""
 
-from dataclasses import fields
+from dataclasses import dataclass, field, fields
 from html import escape
-from typing import Any
+from typing import Any, TypeVar, dataclass_transform
 
 import pandas as pd
+
+T = TypeVar("T")
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def frozen(cls: type[T]) -> type[T]:
+    """Make a result a frozen dataclass, which leaves its printing to `Result`."""
+    return dataclass(frozen=True, repr=False, eq=False)(cls)
 
 
 def _text(value: Any) -> str:
@@ -16,10 +24,7 @@ def _has_labels(table: pd.DataFrame) -> bool:
 
 
 class Result:
-    """The base of every result: a frozen dataclass that prints its numbers and its `table`, if any.
-
-    Subclasses are declared with ``@dataclass(frozen=True, repr=False, eq=False)``.
-    """
+    """The base of every result. It prints its numbers, and its `table` if it has one."""
 
     _note = ""  # a caution to print after the numbers
 

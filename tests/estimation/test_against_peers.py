@@ -23,7 +23,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 import prederr as pe
 from prederr.estimation.bootstrapping import blend, no_information
-from prederr.resampling import scorer
+from tests.resampling.engine import scorer
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(60, 3))

@@ -14,8 +14,8 @@ from sklearn import metrics
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 import prederr as pe
-from prederr.resampling import scorer
 from prederr.resampling.table import METRICS, OTHER_NAMES
+from tests.resampling.engine import scorer
 
 # Beside the table: scikit-learn's own metrics by name and as objects, and a caller's losses.
 OTHERS = {

@@ -6,6 +6,12 @@ from unittest import mock
 import numpy as np
 
 import prederr as pe
+from prederr.resampling import prepare
+
+
+def scorer(model, y, loss=None, positive=None):
+    """The loss, as the engine settles it for this model and response."""
+    return prepare(model, np.zeros(len(y)), y, loss=loss, positive=positive).loss
 
 
 def predictions(model, X, y, folds, **options):

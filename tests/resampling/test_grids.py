@@ -62,7 +62,7 @@ def test_a_setting_of_none_is_shown_as_none():
 
 
 def test_a_parameter_may_have_any_name():
-    tuned = pe.Tuned(pe.KNN(), {"k": (k for k in [1, 5, 9])}, folds=3, rng=0)
+    tuned = pe.Tuned(pe.KNN(), {"k": [1, 5, 9]}, folds=3, rng=0)
     curve = pe.cv_curve(tuned, X, y, over={"rule": ["min", "one_se"]}, folds=3, rng=0)
     assert curve.table["rule"].tolist() == ["min", "one_se"]
 

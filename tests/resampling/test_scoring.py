@@ -8,7 +8,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.svm import LinearSVC
 
 import prederr as pe
-from prederr.resampling import scorer
+from tests.resampling.engine import scorer
 
 TRAIN, _ = pe.datasets.pima()
 X, Y = TRAIN[["bmi", "age"]], TRAIN["type"].to_numpy()

@@ -94,7 +94,6 @@ def test_folds_made_for_other_rows_are_refused(folds, n):
         lambda: pe.cross_validate(LINE, X, Y, repeats=10**9),
         lambda: pe.cross_validate(LINE, X, Y, folds=ms.RepeatedKFold(n_repeats=10**9)),
         lambda: pe.cross_validate(LINE, X, Y, folds=ShuffleSplit(10**9)),
-        lambda: pe.cross_validate(LINE, X, Y, n_jobs=10**9),
         lambda: pe.compare(LINE, LINE, X, Y, repeats=10**9),
         lambda: pe.cv_interval(LINE, X, Y, repeats=10**9),
         lambda: pe.bootstrap(LINE, X, Y, resamples=10**9),
@@ -103,7 +102,6 @@ def test_folds_made_for_other_rows_are_refused(folds, n):
         lambda: pe.risk(LINE, pe.populations.smooth(), 10, test_size=10**10),
         lambda: pe.optimism(LINE, pe.populations.smooth(), 10**10),
         lambda: pe.bias_variance(LINE, pe.populations.smooth(), 10, reps=10**7),
-        lambda: pe.learning_curve(LINE, pe.populations.smooth(), range(5, 10**9)),
         lambda: pe.populations.linear(10**10),
     ],
 )
@@ -112,11 +110,12 @@ def test_an_absurd_count_is_refused(run):
         run()
 
 
-def test_repeats_are_drawn_as_they_are_needed():
+def test_too_many_predictions_are_refused_before_the_folds_are_drawn():
+    x = np.arange(20_000.0)
     tracemalloc.start()
     try:
-        with pytest.raises(ValueError, match="failed on fold 1 "):
-            pe.cross_validate(Ridge(alpha=-1), X, Y, repeats=100_000)
+        with pytest.raises(ValueError, match=r"predictions .* limit of"):
+            pe.cross_validate(LINE, x, x, repeats=100_000)
         assert tracemalloc.get_traced_memory()[1] < 5e6
     finally:
         tracemalloc.stop()

@@ -124,7 +124,7 @@ def test_classifiers():
 
 
 def test_learning_curve_lines_up_its_rows():
-    over = {"k": (k for k in (1, 5))}
+    over = {"k": [1, 5]}
     curve = pe.learning_curve(pe.KNN(), SMOOTH, [10, 40], over=over, reps=8, rng=0)
     assert curve.table[["n", "k"]].to_numpy().tolist() == [[10, 1], [10, 5], [40, 1], [40, 5]]
     assert_allclose(curve.table["risk"], curve.risks.mean(axis=1))

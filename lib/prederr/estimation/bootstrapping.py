@@ -1,7 +1,7 @@
 """Bootstrap estimates of prediction error (Efron and Tibshirani, 1997)."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from prederr import inputs
 from prederr.inputs import Rng, Rows
 from prederr.metrics.losses import absolute, poisson_deviance, squared
 from prederr.resampling import MOST_FITS, Data, Loss, Scorer, prepare
-from prederr.results import Result
+from prederr.results import Result, frozen
 
 PAIRS = 4_000_000  # how many pairs of a response and a prediction are worth scoring
 
@@ -182,7 +182,7 @@ def _mean(values: Any) -> float:
     return float(finite.mean()) if len(finite) else np.nan
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@frozen
 class Bootstrap(Result):
     """The bootstrap's estimates of error.
 

@@ -1,7 +1,7 @@
 """Two procedures on the same folds, with a confidence interval for their difference."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import field
 from numbers import Integral
 from typing import Any
 
@@ -15,7 +15,7 @@ from prederr.estimation.pairs import without_pairs
 from prederr.inputs import Floats, Rng, Rows
 from prederr.metrics.intervals import student, widest
 from prederr.resampling import Loss, Partition, Task, prepare
-from prederr.results import Result
+from prederr.results import Result, frozen
 
 
 def compare(
@@ -149,7 +149,7 @@ def _is_k_fold(partition: Partition, K: int) -> bool:
     return len(partition) == K and len(partition.rows) == partition.n and not partition.training
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@frozen
 class Comparison(Result):
     """Two procedures on the same folds.
 

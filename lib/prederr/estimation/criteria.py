@@ -1,6 +1,6 @@
 """Cp, AIC, BIC and GCV: the training error, corrected for its optimism by a formula."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -20,10 +20,10 @@ from prederr.resampling import (
     response,
     settings,
 )
-from prederr.results import Result
+from prederr.results import Result, frozen
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@frozen
 class Criteria(Result):
     """What `criteria` returns.
 

@@ -1,7 +1,7 @@
 """Cross-validation: predict each fold from the others."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +12,7 @@ from prederr.estimation.influence import row_values
 from prederr.inputs import Floats, Rng
 from prederr.metrics.dependence import as_sample, members
 from prederr.resampling import Loss, Partition, Task, codes, prepare
-from prederr.results import Result
+from prederr.results import Result, frozen
 
 
 def cross_validate(
@@ -106,8 +106,8 @@ def summarise(task: Task, predictions: Any) -> tuple[Floats, Floats, Floats, Flo
     several_folds = len(task.folds.first) > 1
     if L.per_row and not L.metric.influence:
         losses = L.by_setting(y, predictions)
-        E, weights = _fold_means(losses, sizes), sizes / sizes.sum()
-        R_cv = E @ weights
+        E, n = _fold_means(losses, sizes), sizes.sum()
+        R_cv = E @ sizes / n
         fold_errors, estimate = L.report(E, y), L.report(R_cv, y)  # RMSE takes their roots
     elif L.metric.averaged and several_folds:
         _check_not_one_row_folds(task, y, predictions[0])
@@ -191,7 +191,7 @@ def _places(task: Task) -> dict[str, Any]:
     }
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@frozen
 class CrossValidation(Result):
     """A cross-validation estimate of error.
 

@@ -1,7 +1,7 @@
 """The cross-validation error along a grid of settings, and the rules that choose among them."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ from prederr import plots, resampling
 from prederr.estimation.crossvalidation import summarise
 from prederr.inputs import Floats, Rng
 from prederr.resampling import Loss, Setting, label, prepare, settings, with_settings
-from prederr.results import Result
+from prederr.results import Result, frozen
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -48,7 +48,7 @@ def _complexity(model: Any, grid: list[Setting], simpler: Simpler) -> list[Any] 
     return list(zip(*columns, strict=True))
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@frozen
 class Curve(Result):
     """The cross-validation error of each setting. It is for choosing, not for reporting.
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from prederr.metrics.dependence import members
 from prederr.metrics.intervals import Ends, Sample
 from prederr.metrics.ranking import auc_by_row
 from prederr.resampling import Data, Loss, Scorer, prepare_saved
-from prederr.results import Result
+from prederr.results import Result, frozen
 
 
 def evaluate(
@@ -222,7 +222,7 @@ def _by_subgroup(
     return pd.DataFrame(lines, index, columns)
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@frozen
 class Evaluation(Result):
     """The error on n held-out rows.
 
@@ -248,7 +248,7 @@ class Evaluation(Result):
     table: pd.DataFrame | None = field(default=None, kw_only=True)
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@frozen
 class Difference(Result):
     """Two sets of predictions for the same held-out rows.
 
@@ -279,7 +279,7 @@ class Difference(Result):
     table: pd.DataFrame | None = None
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@frozen
 class AUCComparison(Result):
     """The AUC of the first score minus that of the second.
 

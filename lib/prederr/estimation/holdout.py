@@ -1,16 +1,17 @@
 """The error of a fitted model on held-out rows, and the difference between two such models."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 import pandas as pd
 
 from prederr.estimation.evaluation import Difference, Evaluation, assess, contrast
 from prederr.resampling import Data, Loss, Scorer, prepare_fitted
+from prederr.results import frozen
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@frozen
 class HoldoutError(Evaluation):
     """An evaluation, with the predictions that were evaluated.
 
@@ -22,7 +23,7 @@ class HoldoutError(Evaluation):
     predictions: pd.DataFrame = field(repr=False)
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@frozen
 class HoldoutComparison(Difference):
     """A difference, whose `first` and `second` have their predictions too."""
 

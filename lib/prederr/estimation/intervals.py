@@ -1,7 +1,7 @@
 """The nested interval of Bates, Hastie and Tibshirani (2024) for a fit's generalization error."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from prederr.inputs import Floats, Rng, Rows
 from prederr.metrics.dependence import as_sample
 from prederr.metrics.intervals import Ends, Sample, t_quantile
 from prederr.resampling import Loss, Task, assign_folds, check_size, codes, prepare
-from prederr.results import Result
+from prederr.results import Result, frozen
 
 FITS = 300  # the default budget
 
@@ -147,7 +147,8 @@ def _widened(
     plain: Ends, cv: Sample, centre: float, se2: float, level: float, grouped: bool
 ) -> Ends:
     """Move the pooled losses' interval to the centre, and add the variance that nesting found."""
-    arms, multiple = np.subtract([plain.low, plain.high], cv.mean), cv.t(level)
+    arms = np.subtract([plain.low, plain.high], cv.mean)
+    multiple: Any = cv.t(level)
     if grouped and cv.se:  # that variance is then skewed too, so a long arm gets more of it
         multiple = np.maximum(multiple, np.abs(arms) / cv.se)
     below, above = np.sqrt(arms**2 + multiple**2 * max(se2 - cv.se**2, 0))
@@ -191,7 +192,7 @@ def _interval(found: Evaluation, naive: Evaluation, separated: int) -> "Interval
     )  # fmt: skip
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@frozen
 class Interval(Result):
     """A confidence interval for the generalization error of the model fitted to all the rows.
 

@@ -1,6 +1,6 @@
 """Several systems scored on the same items: which can be told from the best?"""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ from prederr.estimation.evaluation import assess, paired_test
 from prederr.inputs import Floats
 from prederr.metrics.intervals import mcnemar_pvalue
 from prederr.resampling import Metric, Scorer, gather
-from prederr.results import Result
+from prederr.results import Result, frozen
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -103,7 +103,7 @@ def _as_loss(systems: dict[Any, Floats], higher_is_better: bool) -> Scorer:
     return Scorer(Metric("score", lambda y, score: score, "numbers", low=-np.inf, high=high))
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@frozen
 class Leaderboard(Result):
     """Systems ranked on the same n items.
 

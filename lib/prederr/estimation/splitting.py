@@ -1,6 +1,5 @@
 """Set rows aside for a test set, and perhaps a validation set."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,10 +8,10 @@ import pandas as pd
 from prederr import inputs
 from prederr.inputs import Rng, Rows
 from prederr.resampling import codes, gather, shuffle
-from prederr.results import Result
+from prederr.results import Result, frozen
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@frozen
 class Part(Result):
     """One part of a split: the positions of its rows, and their share of each argument."""
 

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from prederr import inputs
 from prederr.estimation.curves import Simpler, cv_curve
 from prederr.inputs import Rng
-from prederr.resampling import Loss, classifies, configured, fit, listed, prepare, settings
+from prederr.resampling import Loss, classifies, configured, fit, prepare, settings
 
 
 def _offers(method: str) -> Any:
@@ -89,7 +89,7 @@ class Tuned(BaseEstimator):
         rng: Rng = None,
         n_jobs: int | None = None,
     ) -> None:
-        self.model, self.over, self.rule, self.simpler = model, listed(over), rule, simpler
+        self.model, self.over, self.rule, self.simpler = model, over, rule, simpler
         self.folds, self.repeats, self.stratify = folds, repeats, stratify
         self.loss, self.positive, self.rng, self.n_jobs = loss, positive, rng, n_jobs
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from prederr import inputs
 from prederr.metrics.dependence import repeats
 from prederr.metrics.intervals import t_quantile, wilson
-from prederr.results import Result
+from prederr.results import Result, frozen
 
 _RATES = {
     "tpr": "share of positives found",
@@ -129,7 +129,7 @@ class Confusion(Result):
         return {name: getattr(self, name) for name in ("tpr", "fpr", "ppv", "accuracy", "baseline")}
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@frozen
 class ManyClassConfusion(Result):
     """The confusion matrix of more than two classes. `table` has the actual classes in its rows."""
 
@@ -206,8 +206,7 @@ def confusion(y: ArrayLike, predicted: ArrayLike, *, positive: Hashable = None) 
             raise ValueError("With positive=0, True is ambiguous. Give predicted as y's labels.")
         actual, flagged = inputs.is_positive(y, positive), predicted
     else:
-        found = inputs.classes(y, predicted, name="y and predicted")
-        inputs.same_coding(y, predicted)
+        found = inputs.shared_classes(y, predicted)
         if len(found) > 2 and positive is None:
             k = inputs.count(len(found), "The number of classes", most=10_000)
             cells = inputs.places(y, found) * k + inputs.places(predicted, found)

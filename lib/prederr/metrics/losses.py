@@ -86,13 +86,7 @@ def pinball(y: ArrayLike, predicted: ArrayLike, *, quantile: float) -> Floats:
 def zero_one(y: ArrayLike, predicted: ArrayLike) -> Floats:
     """1 for a wrong class and 0 for the right one, for any number of classes."""
     y, predicted = inputs.labels(y, "y"), inputs.labels(_rowwise(y, predicted), "predicted")
-    found = inputs.classes(y, predicted, name="y and predicted")
-    if bool in (y.dtype, predicted.dtype) and not set(found) <= {0, 1}:
-        raise ValueError(
-            f"y and predicted mix booleans with other labels: {inputs.listing(found)}. "
-            "Code both the same way."
-        )
-    inputs.same_coding(y, predicted)
+    inputs.shared_classes(y, predicted)
     return (y != predicted).astype(float)
 
 

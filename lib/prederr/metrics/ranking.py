@@ -1,7 +1,7 @@
 """How well a score ranks positives above negatives: ROC curves, AUC, precision and recall."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,13 +12,13 @@ from prederr import inputs, plots
 from prederr.inputs import Flags, Floats, Rows
 from prederr.metrics.dependence import as_sample, members, repeated_cases
 from prederr.metrics.intervals import Ends, for_auc
-from prederr.results import Result
+from prederr.results import Result, frozen
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@frozen
 class ROC(Result):
     """An ROC curve, with a point for each distinct score. A score ≥ the threshold is flagged.
 
@@ -79,16 +79,14 @@ class ROC(Result):
         return ax
 
 
-def _counts(actual: Flags, score: Floats) -> tuple[Floats, Rows, Rows]:
-    """The thresholds from the top down, and the true and false positives at each."""
-    # Sorting each class and then merging is much quicker than one indirect sort of all rows.
-    negatives, positives = np.sort(score[~actual]), np.sort(score[actual])
-    both = np.concatenate([negatives, positives])
-    order = np.argsort(both, kind="stable")[::-1]
-    descending = np.append(np.inf, both[order])
-    tp = np.append(0, np.cumsum(order >= len(negatives)))
-    flagged = np.flatnonzero(np.append(descending[1:] != descending[:-1], True))
-    return descending[flagged], tp[flagged], flagged - tp[flagged]
+def _counts(actual: Flags, score: Floats) -> tuple[Floats, Rows, Rows, Rows]:
+    """The distinct scores from the top, and each row's place among them.
+
+    Then the true and the false positives at each as a threshold, after a 0 for flagging nothing.
+    """
+    negated, step = np.unique(-1.0 * score, return_inverse=True)
+    tp, fp = (np.bincount(step[rows] + 1, minlength=len(negated) + 1) for rows in (actual, ~actual))
+    return -negated, step, tp.cumsum(), fp.cumsum()
 
 
 def _midpoints(rate: Floats) -> Floats:
@@ -124,9 +122,9 @@ def roc(y: ArrayLike, score: ArrayLike, *, positive: Hashable = None) -> ROC:
     inputs.same_rows(y=y, score=score)
     actual, score = inputs.is_positive(y, positive), inputs.numbers(score, "score")
     _check_both_classes(actual)
-    thresholds, tp, fp = _counts(actual, score)
+    scores, _, tp, fp = _counts(actual, score)
     m1, m0 = int(tp[-1]), int(fp[-1])
-    tpr, fpr = tp / m1, fp / m0
+    thresholds, tpr, fpr = np.append(np.inf, scores), tp / m1, fp / m0
 
     # The placement at each distinct score, weighted below by the share of the class that has it.
     of_positives, of_negatives = 1 - _midpoints(fpr), _midpoints(tpr)
@@ -149,16 +147,9 @@ def _check_both_classes(actual: Flags) -> None:
         raise ValueError("A ranking needs both positives and negatives, but y has one class.")
 
 
-def _steps(actual: Flags, score: Floats) -> tuple[Rows, Rows, Rows]:
-    """Each row's place among the distinct scores from the top, and the counts of `_counts`."""
-    step = np.unique(-1.0 * score, return_inverse=True)[1]
-    tp, fp = (np.bincount(step[rows] + 1, minlength=step.max() + 2) for rows in (actual, ~actual))
-    return step, tp.cumsum(), fp.cumsum()
-
-
 def placements(actual: Flags, score: Floats) -> Floats:
     """For each row, the share of its pairs with the other class that are ranked rightly."""
-    step, tp, fp = _steps(actual, score)
+    _, step, tp, fp = _counts(actual, score)
     return np.where(actual, 1 - _midpoints(fp / fp[-1])[step], _midpoints(tp / tp[-1])[step])
 
 
@@ -199,7 +190,7 @@ def average_precision_by_row(actual: Flags, score: Floats, fold: Rows | None = N
         score = score.astype(float)
         for rows in members(fold):
             score[rows] = (rankdata(score[rows]) - 0.5) / len(rows)
-    step, tp, fp = _steps(actual, score)
+    _, step, tp, fp = _counts(actual, score)
     flagged, positives = (tp + fp)[1:], np.diff(tp)
     precision = tp[1:] / flagged
     mean = positives @ precision / tp[-1]

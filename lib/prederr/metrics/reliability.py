@@ -1,27 +1,27 @@
 """Whether probabilities mean what they say: calibration, and the split of the Brier score."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import special
+from scipy import optimize, special
 
 from prederr import inputs, plots
 from prederr.inputs import Floats
 from prederr.metrics.dependence import repeats
 from prederr.metrics.forecasts import by_class, is_table
 from prederr.metrics.intervals import t_quantile, wilson
-from prederr.results import Result
+from prederr.results import Result, frozen
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@frozen
 class Calibration(Result):
     """Forecasts against outcomes: brier = reliability − resolution + uncertainty + remainder.
 
@@ -91,12 +91,8 @@ def calibration_line(occurred: Floats, p: Floats) -> tuple[float, float]:
         return np.nan, np.inf if events.min() >= others.max() else -np.inf
 
     Z = np.array([np.ones(len(x)), (x - x.mean()) / x.std()])
-    line = np.zeros(2)
-    for _ in range(100):  # Newton's method: the bootstrap calls this too often for statsmodels
-        fitted = special.expit(line @ Z)
-        line += (step := np.linalg.solve(Z * (fitted * (1 - fitted)) @ Z.T, Z @ (y - fitted)))
-        if np.abs(step).max() < 1e-9:
-            break
+    # The likelihood is greatest where its gradient is 0. statsmodels is too slow for a bootstrap.
+    line = optimize.root(lambda line: Z @ (y - special.expit(line @ Z)), [0, 0], tol=1e-12).x
     slope = line[1] / x.std()
     return float(line[0] - slope * x.mean()), float(slope)
 
@@ -150,9 +146,8 @@ def calibration(
 def _events(y: Any, probability: Any, positive: Hashable) -> tuple[Any, Floats]:
     """Whether each forecast event occurred, as 0 or 1, and its probability."""
     if not is_table(probability):
-        return 1.0 * inputs.is_positive(y, positive), inputs.probabilities(
-            probability, "probability"
-        )
+        occurred = inputs.is_positive(y, positive)
+        return 1.0 * occurred, inputs.probabilities(probability, "probability")
     y = inputs.labels(y, "y")
     table = by_class(probability, inputs.classes(y, name="y"), "probability")
     classes, p = list(table), table.to_numpy()

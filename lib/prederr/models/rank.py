@@ -7,7 +7,8 @@ from prederr.inputs import Floats
 
 def qr(A: Floats, y: Floats) -> tuple[Floats, Floats]:
     """R and Qᵀy of A = QR."""
-    R, p = np.linalg.qr(np.column_stack([A, y]), mode="r"), A.shape[1]
+    R: Any = np.linalg.qr(np.column_stack([A, y]), mode="r")
+    p = A.shape[1]
     return R[:p, :p], R[:p, p]
 
 

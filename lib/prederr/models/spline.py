@@ -101,17 +101,12 @@ def _curves(knots: Floats) -> PPoly:
     """
     h = np.diff(knots)
     root = cholesky_banded([h[:-1] / 6, (h[:-1] + h[1:]) / 3])  # of the roughness, in terms of f″
-    bend = np.zeros((len(knots), len(knots)))  # f″: a row for each knot, a column for each curve
-    bend[1:-1, 2:] = solve_banded((0, 1), root, np.eye(len(h) - 1))
-    h, left, right = h[:, None], bend[:-1], bend[1:]
-
-    pieces = np.zeros((4, len(knots) + 1, len(knots)))  # with a linear piece beyond each end
-    cubic, square, slope, value = pieces[:, 1:]
-    cubic[:-1], square[:-1] = (right - left) / (6 * h), left / 2
-    slope[1:] = np.cumsum(h * (left + right) / 2, axis=0)
-    value[1:] = np.cumsum(h * slope[:-1] + h**2 * (2 * left + right) / 6, axis=0)
-    breaks = np.concatenate([[-1], knots, [2]])
-    pieces[3, :, 0], pieces[2, :, 1], pieces[3, :, 1] = 1, 1, breaks[:-1]
+    breaks = np.concatenate([[-1], knots, [2]])  # with a linear piece beyond each end
+    bend = np.zeros((len(breaks), len(knots)))  # f″: a row for each break, a column for each curve
+    bend[2:-2, 2:] = solve_banded((0, 1), root, np.eye(len(h) - 1))
+    gradient = np.diff(bend, axis=0) / np.diff(breaks)[:, None]
+    pieces = PPoly([gradient, bend[:-1]], breaks).antiderivative(2).c
+    pieces[3, :, 0], pieces[2, :, 1], pieces[3, :, 1] = 1, 1, breaks[:-1]  # 1 and x
     return PPoly(pieces, breaks)
 
 

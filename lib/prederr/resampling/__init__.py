@@ -10,6 +10,7 @@ task's `fits` then yield each split's predictions, and the caller does the arith
 The rest of the library uses only the names below, but for the models, which offer `routes`.
 """
 
+# ruff: noqa: F401
 from prederr.resampling.data import Data, codes, gather
 from prederr.resampling.fits import Fits
 from prederr.resampling.fitting import draw_seed, fit
@@ -18,7 +19,6 @@ from prederr.resampling.grids import (
     Over,
     as_columns,
     label,
-    listed,
     settings,
     simpler,
     with_settings,
@@ -26,49 +26,7 @@ from prederr.resampling.grids import (
 from prederr.resampling.kinds import check_refittable, classifies, configured, response
 from prederr.resampling.routes import BATCH_SIZE, Grid, Setting, route
 from prederr.resampling.saved import prepare_saved
-from prederr.resampling.scoring import Loss, Scorer, scorer, settle
+from prederr.resampling.scoring import Loss, Scorer, settle
 from prederr.resampling.table import METRICS, Metric
 from prederr.resampling.task import Task, prepare, prepare_fitted
 from prederr.resampling.workers import one_thread, ordered_map
-
-__all__ = [
-    "BATCH_SIZE",
-    "METRICS",
-    "MOST_FITS",
-    "Data",
-    "Fits",
-    "Folds",
-    "Grid",
-    "Loss",
-    "Metric",
-    "Over",
-    "Partition",
-    "Scorer",
-    "Setting",
-    "Task",
-    "as_columns",
-    "assign_folds",
-    "check_refittable",
-    "check_size",
-    "classifies",
-    "codes",
-    "configured",
-    "draw_seed",
-    "fit",
-    "gather",
-    "label",
-    "listed",
-    "one_thread",
-    "ordered_map",
-    "prepare",
-    "prepare_fitted",
-    "prepare_saved",
-    "response",
-    "route",
-    "scorer",
-    "settings",
-    "settle",
-    "shuffle",
-    "simpler",
-    "with_settings",
-]  # fmt: skip

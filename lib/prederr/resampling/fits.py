@@ -45,10 +45,9 @@ class Fits:
         With a split's number, it seeds a model that has no seed of its own.
     name
         What an error message calls a split.
-    limits
-        Whether a fit that improves without end, as under separation, may predict its limit.
     separated
-        How many of the splits so far have done so.
+        How many of the splits so far had a fit that improves without end, as under separation.
+        Such a fit predicts its limit if the loss is bounded, and is otherwise refused.
     """
 
     model: Any
@@ -58,7 +57,6 @@ class Fits:
     seed: int = 0
     n_jobs: int | None = None
     name: str = "fold"
-    limits: bool = False
 
     def __post_init__(self) -> None:
         self.separated = 0
@@ -89,7 +87,7 @@ class Fits:
         """The predictions of the fit to all the rows, which may not be a limit."""
         everyone = np.arange(self.data.n)
         with one_thread():
-            (outcome,) = self.batch({0: (everyone, everyone)}, limits=False)
+            (outcome,) = self.batch({0: (everyone, everyone)})
         return outcome.predictions[self._lines]
 
     def _run(self, numbered: Iterator[tuple[int, Split]], total: int) -> Iterator[Outcome]:
@@ -112,10 +110,13 @@ class Fits:
                         f"train on none of its {sum(self._y == seen.argmin())} rows. Merge it with "
                         "another class, or split the rows another way."
                     )
-        return self.batch(splits, self.limits)
+        return self.batch(splits, limits=self.loss.bounded)
 
     def batch(self, splits: Numbered, limits: bool = False) -> list[Outcome]:
-        """Fit these splits here and now. Any that the route declines is refitted."""
+        """Fit these splits here and now. Any that the route declines is refitted.
+
+        With `limits`, a fit that improves without end predicts its limit.
+        """
         try:
             fast = self._predictor([*splits.values()]) if self._predictor else [None] * len(splits)
         except ValueError:

@@ -2,7 +2,7 @@
 
 from inspect import signature
 from textwrap import shorten
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,13 +25,6 @@ SAME_ROWS = (
     ensemble.VotingClassifier, ensemble.VotingRegressor,
 )  # fmt: skip
 STACKS = ensemble.StackingClassifier, ensemble.StackingRegressor
-
-
-@runtime_checkable
-class Tuner(Protocol):
-    """A model, such as `Tuned`, that draws folds for itself and for each of its candidates."""
-
-    def candidates(self) -> list[Any]: ...
 
 
 def draw_seed(rng: Rng) -> int:
@@ -112,18 +105,23 @@ def _keywords(model: Any) -> dict[str, str]:
     return {name: name for name in ("groups", "time", "gap") if name in taken}
 
 
+def _is_tuner(model: Any) -> bool:
+    """Whether the model draws folds for itself and for each of its candidates, as `Tuned` does."""
+    return hasattr(model, "candidates")
+
+
 def _has_folds(model: Any) -> bool:
-    return hasattr(model, "cv") or isinstance(model, Tuner) or any(map(_has_folds, parts(model)))
+    return hasattr(model, "cv") or _is_tuner(model) or any(map(_has_folds, parts(model)))
 
 
 def _draw_inner_folds(model: Any, data: Data, seed: Any, last: Any, reached: bool = True) -> None:
     """Give folds that respect the data to every part that has a `cv`, or refuse."""
-    if isinstance(model, Tuner) and model is last:  # its `fit` is handed the groups and times
+    if _is_tuner(model) and model is last:  # its `fit` is handed the groups and times
         return
     cv, timed = model.get_params(deep=False).get("cv", "prefit"), data.time is not None
     # An encoder chooses nothing, and must encode the earliest rows too.
     has_folds = not isinstance(cv, str) and not (timed and isinstance(model, TargetEncoder))
-    if isinstance(model, Tuner) or (has_folds and not reached):
+    if _is_tuner(model) or (has_folds and not reached):
         raise ValueError(
             f"{type(model).__name__} makes folds of its own where the groups, the time order or "
             "the copies of a resampled row cannot reach them. Tune with Tuned, around the whole "
@@ -147,7 +145,7 @@ def _ending_in(model: Any, limit: Any) -> Any:
         name, last = model.steps[-1]
         inner = _ending_in(last, limit)
         return None if inner is None else Pipeline([*model.steps[:-1], (name, inner)])
-    return limit if type(limit) is type(model) or isinstance(model, Tuner) else None
+    return limit if type(limit) is type(model) or _is_tuner(model) else None
 
 
 class FitFailed(ValueError):

@@ -1,6 +1,6 @@
 """Grids of settings: what ``over=`` means, and how a table shows it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import islice, product
 from math import prod
 from typing import Any, Literal
@@ -15,13 +15,6 @@ from prederr.resampling.routes import Grid, Setting
 Over = Mapping[str, Iterable[Any]] | None
 
 MOST_SETTINGS = 100_000
-
-
-def listed(over: Any) -> Any:
-    """`over` with lists in place of its generators, which can be read only once."""
-    if isinstance(over, Mapping) and any(isinstance(v, Iterator) for v in over.values()):
-        return {name: _list(values) for name, values in over.items()}
-    return over
 
 
 def _list(values: Iterable[Any]) -> list[Any]:

@@ -13,22 +13,28 @@ import numpy as np
 from sklearn import metrics
 from sklearn.base import BaseEstimator, ClassifierMixin
 
+from prederr import inputs
 from prederr.metrics import losses
 from prederr.resampling.table import METRICS, OTHER_NAMES, Metric, Takes
 
 _SCORER = type(metrics.get_scorer("accuracy"))
 
 
-def find(loss: Any, classes: list[Any] | None) -> Metric | None:
-    """The metric for a name, a function or a scorer, if any. `classes` is None for a regressor."""
+def find(loss: Any, classes: list[Any] | None) -> Metric:
+    """The metric for a name, a function or a scorer. `classes` is None for a regressor."""
     if loss is None:
         return METRICS["squared"]
-    if isinstance(loss, str):
+    if isinstance(loss, str) and (loss in METRICS or loss in metrics.get_scorer_names()):
         return _named(loss, classes)
     if isinstance(loss, _SCORER):
         return _from_scorer(repr(loss), loss, classes, by_fold=True)
     if isinstance(loss, losses.OnProbability):
         return _own(loss.function, "probabilities", two_classes=True)
+    if not callable(loss):
+        raise ValueError(
+            f"loss is a function, a scikit-learn scorer or one of {inputs.listing(METRICS, 99)}, "
+            f"not {loss!r}. For pinball loss, pass partial(losses.pinball, quantile=...)."
+        )
     function = loss
     if (
         isinstance(loss, partial)
@@ -39,14 +45,14 @@ def find(loss: Any, classes: list[Any] | None) -> Metric | None:
     for name, metric in METRICS.items():
         if getattr(losses, name, None) is function:
             return metric
-    return _own(loss, "numbers" if classes is None else "labels") if callable(loss) else None
+    return _own(loss, "numbers" if classes is None else "labels")
 
 
-def _named(name: str, classes: list[Any] | None) -> Metric | None:
+def _named(name: str, classes: list[Any] | None) -> Metric:
     if name in OTHER_NAMES:
         return replace(OTHER_NAMES[name], name=name)
-    if name in METRICS or name not in metrics.get_scorer_names():
-        return METRICS.get(name)
+    if name in METRICS:
+        return METRICS[name]
     # The AUCs of many classes are taken by fold, as ours is. Likelihood ratios are for one class.
     by_fold, two_classes = name.startswith("roc_auc"), name.endswith("likelihood_ratio")
     return _from_scorer(name, metrics.get_scorer(name), classes, by_fold, two_classes)

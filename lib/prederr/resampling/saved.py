@@ -15,7 +15,7 @@ from prederr.resampling.data import Data, gather
 from prederr.resampling.kinds import response
 from prederr.resampling.own_losses import find
 from prederr.resampling.scoring import Loss, Scorer, settle
-from prederr.resampling.table import METRICS, Metric
+from prederr.resampling.table import Metric
 
 Checked = tuple[NDArray[Any], Scorer, list[NDArray[Any]]]  # y, the loss and the predictions
 
@@ -33,9 +33,6 @@ def prepare_saved(
     saved = {name: np.full(n, each) if np.ndim(each) == 0 else each for name, each in saved.items()}
 
     metric = find(loss, None)
-    if metric is None:
-        known = f"a function, a scikit-learn scorer or one of {inputs.listing(METRICS, 99)}"
-        raise ValueError(f"loss is {known}, not {loss!r}.")
     if metric.takes == "numbers" and not _holds_classes(data.y, metric, positive, saved):
         y = inputs.numbers(y, "y")
         score = settle(loss, y, classifier=False)
@@ -72,11 +69,7 @@ def _labels(y: NDArray[Any], saved: dict[str, Any], loss: Loss, positive: Hashab
         predictions.append(inputs.labels(each, name))
     if y.dtype != bool and positive not in (None, 0) and all(p.dtype == bool for p in predictions):
         y, positive = inputs.is_positive(y, positive), None  # as from score >= threshold
-    for predicted in predictions:
-        inputs.same_coding(y, predicted)
-    classes = inputs.classes(y, *predictions, name="y and the predictions")
-    if any(each.dtype == bool for each in (y, *predictions)) and not set(classes) <= {0, 1}:
-        raise ValueError(f"Code y and the predictions the same way, not {inputs.listing(classes)}.")
+    classes = inputs.shared_classes(y, *predictions)
     if len(classes) == 1:  # the other class did not turn up, and any name will do for it
         y = y == 1 if positive is None else inputs.is_positive(y, positive)
         predictions, classes, positive = [y] * len(saved), [False, True], None

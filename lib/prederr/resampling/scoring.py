@@ -12,7 +12,6 @@ from sklearn.base import is_regressor
 from prederr import inputs
 from prederr.inputs import Floats
 from prederr.metrics import losses
-from prederr.resampling.kinds import classifies, response
 from prederr.resampling.own_losses import find, trial
 from prederr.resampling.table import METRICS, Metric
 
@@ -172,25 +171,16 @@ def _ask(fitted: Any, method: str, X: Any) -> NDArray[Any]:
     return answer
 
 
-def scorer(model: Any, y: Any, loss: Loss = None, positive: Hashable = None) -> Scorer:
-    """Settle the loss for a model and a response. A regressor's default is squared error."""
-    classifier = classifies(model)
-    return settle(loss, response(y, classifier), classifier, positive)
-
-
 def settle(loss: Loss, y: NDArray[Any], classifier: bool, positive: Hashable = None) -> Scorer:
     """Settle the loss for a checked response, which holds classes or else numbers."""
     classes = inputs.classes(y, name="y") if classifier else None
     metric = find(loss, classes)
-    if metric is None or (metric.takes == "numbers") == classifier:
+    if (metric.takes == "numbers") == classifier:
         names = [name for name, row in METRICS.items() if (row.takes == "numbers") != classifier]
         known = f"a function, a scikit-learn scorer or one of {inputs.listing(names, 99)}"
         if classifier:
             raise ValueError(f"For a classifier, name the loss: {known}. It was {loss!r}.")
-        raise ValueError(
-            f"For a regressor, loss is {known}, not {loss!r}. For pinball loss, pass "
-            "partial(losses.pinball, quantile=...)."
-        )
+        raise ValueError(f"For a regressor, loss is {known}, not {loss!r}.")
     if classes is None and positive is not None:
         raise ValueError("positive= is for classifiers, and this model is a regressor.")
     score = Scorer(metric) if classes is None else _for_classes(metric, classes, positive)

@@ -15,7 +15,7 @@ from prederr.inputs import Rng, Rows
 from prederr.resampling.data import Data, gather
 from prederr.resampling.fits import Fits
 from prederr.resampling.fitting import draw_seed
-from prederr.resampling.folds import Folds, check_size, make_folds, ordered_by
+from prederr.resampling.folds import Folds, make_folds, ordered_by
 from prederr.resampling.kinds import check_refittable, classifies, response
 from prederr.resampling.routes import Grid
 from prederr.resampling.scoring import Loss, Scorer, settle
@@ -45,9 +45,7 @@ class Task:
         self, model: Any, n_jobs: int | None, grid: Grid | None = None, name: str = "fold"
     ) -> Fits:
         """The model's fits to splits of these data."""
-        if grid:
-            check_size(0, len(grid) * len(self.folds.rows))
-        return Fits(model, self.data, self.loss, grid, self.seed, n_jobs, name, self.loss.bounded)
+        return Fits(model, self.data, self.loss, grid, self.seed, n_jobs, name)
 
     @property
     def fold(self) -> Rows:

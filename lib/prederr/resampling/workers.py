@@ -14,7 +14,6 @@ from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
-MOST_WORKERS = 10_000
 PATIENCE = 3.0  # seconds before a progress bar appears
 
 _inside_job = ContextVar("inside_job", default=False)
@@ -53,8 +52,7 @@ def ordered_map(
     >>> list(ordered_map(abs, [-1, 2, -3]))
     [1, 2, 3]
     """
-    if n_jobs is not None and n_jobs > MOST_WORKERS:
-        raise ValueError(f"n_jobs is past the limit of {MOST_WORKERS:,}. Use −1 for one a core.")
+    outcomes: Iterator[Any]
     nested = _inside_job.get()
     if (nested and n_jobs is None) or effective_n_jobs(n_jobs) == 1:
         outcomes = (_run(function, item) for item in items)

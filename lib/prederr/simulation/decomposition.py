@@ -1,6 +1,5 @@
 """Split the expected squared error into noise, squared bias and variance."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from prederr.inputs import Floats, Rng
 from prederr.resampling import Over, check_size, classifies, one_thread, with_settings
+from prederr.results import frozen
 from prederr.simulation.experiment import Experiment
 from prederr.simulation.populations import Population
 from prederr.simulation.tables import Simulation, standard_error
@@ -16,7 +16,7 @@ from prederr.simulation.tables import Simulation, standard_error
 POINTS = 500  # how many X are drawn to average over
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@frozen
 class BiasVariance(Simulation):
     """What `bias_variance` returns. `plot()` draws its table.
 

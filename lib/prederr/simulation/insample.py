@@ -1,6 +1,5 @@
 """The optimism of the training error: how far it falls short of the in-sample error."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,13 +7,14 @@ from numpy.typing import ArrayLike
 
 from prederr.inputs import Floats, Rng
 from prederr.resampling import METRICS, Loss, Over
+from prederr.results import frozen
 from prederr.simulation.experiment import Experiment
 from prederr.simulation.populations import Population
 from prederr.simulation.tables import Simulation, tabulate
 from prederr.simulation.truth import expected_losses
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@frozen
 class Optimism(Simulation):
     """What `optimism` returns. `plot()` draws its table.
 

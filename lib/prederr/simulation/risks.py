@@ -1,8 +1,6 @@
 """The risk of a procedure on a known population, at one training size or along a curve."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,16 +9,15 @@ from numpy.typing import ArrayLike
 
 from prederr import inputs
 from prederr.inputs import Floats, Rng
-from prederr.resampling import Loss, Over, listed
+from prederr.resampling import Loss, Over
+from prederr.results import frozen
 from prederr.simulation.experiment import Experiment
 from prederr.simulation.populations import Population
 from prederr.simulation.tables import Simulation, standard_error, tabulate
 from prederr.simulation.truth import expected_losses
 
-MOST_SIZES = 100_000
 
-
-@dataclass(frozen=True, repr=False, eq=False)
+@frozen
 class Risk(Simulation):
     """What `risk` and `learning_curve` return. `plot()` draws its table.
 
@@ -115,13 +112,9 @@ def learning_curve(
     >>> curve.table["risk"].is_monotonic_decreasing
     True
     """
-    sizes = list(islice(n, MOST_SIZES + 1)) if np.iterable(n) else []
-    if not 0 < len(sizes) <= MOST_SIZES:
-        raise ValueError(
-            f"n must list the training sizes, such as [20, 50, 100], up to a limit of "
-            f"{MOST_SIZES:,} of them."
-        )
-    over, rng = listed(over), np.random.default_rng(rng)
+    sizes, rng = list(n) if np.iterable(n) else [], np.random.default_rng(rng)
+    if not sizes:
+        raise ValueError("n must list the training sizes, such as [20, 50, 100].")
     runs = [
         risk(
             model, population, size,

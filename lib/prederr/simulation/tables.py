@@ -1,6 +1,5 @@
 """A simulation's means and their Monte Carlo standard errors, as a table and as a figure."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,7 +8,7 @@ import pandas as pd
 from prederr import plots
 from prederr.inputs import Floats
 from prederr.resampling import Grid, with_settings
-from prederr.results import Result
+from prederr.results import Result, frozen
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -40,7 +39,7 @@ def tabulate(grid: Grid, **values: Floats) -> pd.DataFrame:
     return with_settings(grid, pd.DataFrame(means | errors))
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@frozen
 class Simulation(Result):
     """A table with a row for each setting of the `parameters`, from `reps` training sets."""
 

@@ -1,14 +1,13 @@
 """The true error of one fit to a known population."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from prederr import inputs
 from prederr.inputs import Floats, Rng
-from prederr.resampling import METRICS, Loss, Scorer, classifies, draw_seed, scorer
-from prederr.results import Result
+from prederr.resampling import METRICS, Loss, Scorer, classifies, draw_seed, settle
+from prederr.results import Result, frozen
 from prederr.simulation.populations import Population
 from prederr.simulation.tables import standard_error
 
@@ -20,9 +19,10 @@ def true_scorer(model: Any, population: Population, loss: Loss) -> Scorer:
             "population must be a Population, such as populations.doppler() with its brackets, "
             f"not {population!r}."
         )
-    if classifies(model) and population.family != "binomial":
+    classifier = classifies(model)
+    if classifier and population.family != "binomial":
         raise ValueError("A classifier needs a binomial population, such as logistic(p=5).")
-    score = scorer(model, np.array([0, 1]), loss)
+    score = settle(loss, np.array([0, 1]), classifier)
     if not score.per_row or score.metric.of_mean is not None:
         raise ValueError(
             f"A risk is the mean of a loss for each row, and {score.name} has none. Use a loss "
@@ -44,7 +44,7 @@ def expected_losses(
     return (1 - p) * np.where(p < 1, if_0, 0) + p * np.where(p > 0, if_1, 0)  # 0 × ∞ counts as 0
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@frozen
 class TrueRisk(Result):
     """What `true_risk` returns: R_𝒯, and its Monte Carlo standard error."""
 

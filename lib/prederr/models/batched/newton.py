@@ -32,7 +32,7 @@ def predictor(design: Floats | None, y: Floats, name: str) -> Predictor | None:
     if design is None or family is None or family.variance(y).min() < 0:
         return None
     n, p = design.shape
-    R = np.linalg.qr(design, mode="r")
+    R: Any = np.linalg.qr(design, mode="r")
     if not (0 < p < n and all(abs(R.diagonal()) > 1e-7 * np.linalg.norm(R, axis=0))):
         return None
     U = design @ np.linalg.inv(R) * n**0.5  # in these units one tolerance serves every column
