@@ -10,7 +10,7 @@ from pytest import approx
 from scipy import stats
 from sklearn import model_selection as ms
 from sklearn.dummy import DummyClassifier
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import (
     KFold,
     ShuffleSplit,

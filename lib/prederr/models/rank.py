@@ -1,5 +1,7 @@
 """Decompose a table, and judge how many directions its columns span whatever their units."""
 
+from typing import Any
+
 import numpy as np
 
 from prederr.inputs import Floats
