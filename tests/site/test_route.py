@@ -90,8 +90,8 @@ def test_each_page_gives_its_step_its_task_and_the_way_on(start):
     go_on(start)
     expect(start.locator(".book-route")).to_have_text(
         [
-            re.compile("step 1 of 2. Do only exercise 1 and exercise 3, then go on to step 2"),
-            "Short course: do this exercise, then go on to exercise 3.",
+            re.compile("step 1 of 2. Do only exercise 1 and exercise 3.a., then go on to step 2"),
+            "Short course: do this exercise, then go on to exercise 3(a).",
             "Short course: do part (a), then go on to step 2, Chapter three.",
         ]
     )
@@ -99,7 +99,15 @@ def test_each_page_gives_its_step_its_task_and_the_way_on(start):
     expect(start.locator("#route")).to_contain_text("step 2 of 2")
     go_on(start)
     expect(offer(start)).to_contain_text("You have reached the end")
-    expect(start.locator(".book-progress")).to_have_count(3)
+    expect(start.locator(".book-progress")).to_have_text(
+        ["→ Reading: 0 of 1 right", "→ Exercises: 0 of 2 right", "✓ Reading"]
+    )
+
+
+def test_a_reader_who_jumped_to_the_last_step_is_offered_what_they_skipped(book, start):
+    visit(start, book.site / "chapters" / "three.html")
+    go_on(start)
+    expect(offer(start)).to_have_text("Start at step 1, Chapter one")
 
 
 def test_the_first_page_shows_what_is_done_and_resumes_there(book, start):
@@ -144,7 +152,7 @@ def test_the_notebooks_have_the_same_route(book):
         for kind in ["chapter", "exercises"]
     )
     assert re.search(r"step 1 of 2.*\[the exercises of step 1\]\(01-exercises-one.ipynb\)", chapter)
-    assert re.search(r"step 1 of 2.*\[exercise 3\]\(#route-3\)", exercises)
+    assert re.search(r"step 1 of 2.*\[exercise 3\(a\)\]\(#route-3\)", exercises)
     assert re.search(
         r'## 3. Two parts\n\n<a id="route-3".*do part \(a\).*\(03-chapter-three.ipynb\)', exercises
     )

@@ -42,7 +42,10 @@ def mark_exercises(doctree: nodes.document, to_do: str, after: str) -> str:
     parts: dict[str, list[str]] = {}
     for number, letter in re.findall(r"(\d+)(?:\(([a-z])\))?", to_do):
         parts.setdefault(number, []).extend(letter)
-    links = [link(f"#route-{number}", f"exercise {number}") for number in parts]
+    links = [
+        link(f"#route-{number}", f"exercise {number}" + "".join(f"({part})" for part in letters))
+        for number, letters in parts.items()
+    ]
     for (number, letters), then in zip(parts.items(), [*links[1:], after], strict=True):
         section = exercises_in(doctree).get(number)
         if section is None:

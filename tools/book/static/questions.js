@@ -10,20 +10,24 @@ function stored(method, name, value, page = location) {
 const solved = (forms) => forms.filter((form) => form.solved).length;
 
 // A page of the short course is done when the reader goes on from it, or has every answer right.
-// Its progress is stored, under no name, as the words to show: "✓ Reading: 2 of 3 right".
+// Its progress is stored, under no name, as the words to show: "✓ Reading: 3 of 3 right".
+// A reader who went on with some answers still to give gets an arrow in place of the tick.
+const isDone = (page) => /[✓→]/.test(stored("getItem", "", "", page));
 function noteProgress(answered) {
   const names = all(".book-route").flatMap((note) => note.dataset.questions.split(" "));
   const forms = all(".pe-form").filter((form) => names.includes(form.dataset.name));
   if (answered && !forms.includes(answered)) return;
   const needsPython = all("[id^=route-] ~ * .book-in-notebook").length;
   const allRight = solved(forms) === forms.length && !needsPython;
-  const done = !answered || allRight || stored("getItem", "")?.includes("✓");
+  const done = !answered || allRight || isDone(location);
+  const sign = solved(forms) === forms.length ? "✓ " : "→ ";
   const kind = all("[id^=route-]").length ? "Exercises" : "Reading";
   const score = forms.length ? `: ${solved(forms)} of ${forms.length} right` : "";
-  stored("setItem", "", `${done ? "✓ " : ""}${kind}${score}`);
+  stored("setItem", "", `${done ? sign : ""}${kind}${score}`);
 }
 
-// On the first page, mark each step and offer the furthest page that is not done.
+// On the first page, mark each step and offer the furthest page that is not done, or else one
+// that was skipped.
 // The Back button fires this event too.
 addEventListener("pageshow", () => {
   const links = all(".book-resume > *");
@@ -34,8 +38,9 @@ addEventListener("pageshow", () => {
     if (!progress) return;
     const row = document.querySelector(`tr:has([href$="/${link.href.split("/").pop()}"])`);
     row.cells[1].append(element("small", { className: "book-progress" }, progress));
-    next = i + progress.includes("✓");
+    next = i + isDone(link);
   });
+  if (next === links.length - 1) next = links.findIndex((link) => !isDone(link));
   links.forEach((link, i) => (link.hidden = i !== next));
 });
 

@@ -82,6 +82,7 @@
       choice.setAttribute("aria-pressed", choice.value === typed);
     }
     form.dataset.state = shown.dataset.outcome;
+    if (control !== form) shown.scrollIntoView({ block: "nearest" }); // not for a remembered answer
     if (form.dataset.state === "right") form.querySelector("details")?.setAttribute("open", "");
     form.dispatchEvent(new CustomEvent("pe-answered", { bubbles: true, detail: typed }));
   };
