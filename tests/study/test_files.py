@@ -83,11 +83,6 @@ NOTED = {
         lambda t: csv(spelt(t, "price", "£{}".format)).encode("cp1252"),
         "read as windows-1252",
     ),
-    "units": (lambda t: under_header(t, ",m2,count,,$"), "under the header are left out: 1"),
-    "a survey's two more headers": (
-        lambda t: under_header(t, "Where?,How big?,Rooms?,Sold?,Price?", "{1},{2},{3},{4},{5}"),
-        "under the header are left out: 2",
-    ),
     "a footnote": (lambda t: csv(t) + "\nSource: the land registry\n", "under the table"),
     "marks": (lambda t: csv(t, na_rep="?"), "'?' is taken as missing"),
     "a sheet's errors": (lambda t: csv(t, na_rep="#DIV/0!"), "'#DIV/0!' is taken as missing"),
@@ -107,6 +102,11 @@ def test_what_is_not_data_is_left_out_with_a_note(table, check, form):
 
 
 STOPPED = {
+    "units": (lambda t: under_header(t, ",m2,count,,$"), r"row 2 has '\$'.*row of units"),
+    "a survey's two more headers": (
+        lambda t: under_header(t, "Where?,How big?,Rooms?,Sold?,Price?", "{1},{2},{3},{4},{5}"),
+        r"row 2 has 'Price\?', row 3 has",
+    ),
     "a range": (lambda t: csv(with_cell(t, "area", "1100 - 1250")), "row 7 has '1100 - 1250'"),
     "one unit": (lambda t: csv(with_cell(t, "area", "41.6 mm")), "row 7 has '41.6 mm'"),
     "two units": (
@@ -135,7 +135,7 @@ STOPPED = {
         lambda t: csv(t) + f"Summe,,,,{t.price.sum()}\nMittel,,,,{t.price.mean()}\n",
         "Row 62 holds totals",
     ),
-    "two headers": (lambda t: csv(t) + csv(t), "header is repeated in row 62"),
+    "two headers": (lambda t: csv(t) + csv(t), "row 62 has 'price'.*repeated header"),
     "no header": (lambda t: csv(t, header=False), "No column of sales.csv is named 'price'"),
     "no rows": (lambda t: csv(t.head(0)), "there are 0"),
     "nothing": (lambda t: "", "is empty"),
@@ -221,11 +221,14 @@ def test_months_and_quarters(table, check, freq, form):
 
 
 def test_dates_as_numbers(table, check):
-    for numbers in [
-        *map(DAYS.dt.strftime, ["%Y%m%d", "%d%m%Y", "%m%d%Y"]),
-        44199 + 3 * np.arange(N),
-    ]:
-        assert check(csv(table.assign(day=numbers)), time="day").time.tolist() == DAYS.tolist()
+    def times(numbers):
+        return check(csv(table.assign(day=numbers)), time="day").time.tolist()
+
+    assert times(DAYS.dt.strftime("%Y%m%d")) == DAYS.tolist()
+    assert times(range(44199, 44199 + N)) == list(range(44199, 44199 + N))
+    for form in ["%d%m%Y", "%m%d%Y"]:
+        with pytest.raises(ValueError, match=r"end in the year.*row 2"):
+            times(DAYS.dt.strftime(form))
 
 
 def test_dates_that_read_in_two_ways_are_never_guessed(table, check):
@@ -236,6 +239,9 @@ def test_dates_that_read_in_two_ways_are_never_guessed(table, check):
     assert check(text, time="day", dates="day-first").time.tolist() == firsts.tolist()
     with pytest.raises(ValueError, match="row 7 has '31/02/2021'"):
         check(csv(with_cell(table.assign(day=DAYS.dt.date), "day", "31/02/2021")), time="day")
+    both = with_cell(table.assign(day=DAYS.dt.strftime("%d/%m/%Y")), "day", "01/18/2021")
+    with pytest.raises(ValueError, match="row 7 has '01/18/2021'"):
+        check(csv(both), time="day")
     years = pd.date_range("1930-01-31", periods=N, freq="24ME").strftime("%d/%m/%y")
     with pytest.raises(ValueError, match="two centuries"):
         check(csv(table.assign(day=years)), time="day")

@@ -58,7 +58,7 @@ STOPPED = {
     "short title": (lambda t: "Sales\n" + csv(t), "title above the header"),
     "no header": (lambda t: csv(t, header=False), "not one of the columns"),
     "long rows": (lambda t: csv(t).replace("\n", ",\n").replace(",\n", "\n", 1), "index_col=False"),
-    "two headers": (lambda t: csv(t) + csv(t), "header is repeated in row 60"),
+    "two headers": (lambda t: csv(t) + csv(t), "row 60 has 'price'.*repeated header"),
     "totals": (lambda t: csv(t) + f",,,,{t.price.sum()}\n", "totals"),
     "two responses": (lambda t: csv(t).replace("area", "price"), "Two columns are named 'price'"),
     "no response": (lambda t: csv(with_cell(t, "price", None)), "missing in 1 of 60 rows"),
@@ -131,7 +131,7 @@ def test_names_stay_text_in_a_notebook(table):
 @given(st.lists(st.sampled_from([None, "a", "b", " a", "", 1.5]), min_size=N, max_size=N))
 @pytest.mark.slow
 def test_no_predictor_costs_a_row_or_changes_the_table(table, values):
-    given = table.assign(extra=pd.Series(values, dtype=object))
+    given = pd.DataFrame({"extra": values}, dtype=object).join(table)
     before = given.copy()
     data = pe.check_table(given, "price")
     assert data.y.tolist() == table["price"].tolist() and data.X.index.equals(table.index)
@@ -169,20 +169,31 @@ def test_shifted_columns_stop_even_if_the_first_numbers_the_rows(table):
 
 def test_a_shift_that_leaves_only_an_empty_column_is_asked_about(table):
     text = csv(table.reset_index()).replace("\n", ",\n").replace(",\n", "\n", 1)
-    (question,) = pe.check_table(read(text), "sold").questions
-    assert "spare comma" in question
+    with pytest.raises(ValueError, match="spare comma"):
+        pe.check_table(read(text), "sold")
     assert not pe.check_table(table.assign(last=np.nan), "price", drop="last").questions
 
 
-def test_new_rows_keep_their_codes_although_pandas_respells_them(table):
+def test_one_long_first_row_is_seen_to_shift_the_rest(table):
+    text = csv(with_cell(table.set_axis(range(5, N + 5)), "town", "X")).replace("X", "York, UK")
+    with pytest.raises(ValueError, match="shifted every column"):
+        pe.check_table(read(text), "rooms")
+
+
+def test_labels_that_pandas_has_respelt_in_new_rows_are_not_passed_over(table, caplog):
     coded = table.assign(code=["01", "02", "A3"] * 20, extra=["None", "shed"] * 30)
-    data = pe.check_table(coded, "price")
-    new = read(csv(coded.head(2)))
+    data, new = pe.check_table(coded, "price"), read(csv(coded.head(2)))
     assert new["code"].tolist() == [1, 2] and new["extra"].hasnans
-    pd.testing.assert_frame_equal(data.predictors(new), data.X.head(2))
-    both = pe.check_table(coded.assign(code=["01", "1", "A3"] * 20), "price")
-    with pytest.raises(ValueError, match="could be any of '01', '1'"):
-        both.predictors(new)
+    with pytest.raises(ValueError, match=r"row 0 has '1'.*file's path"):
+        data.predictors(new)
+    data.predictors(new.assign(code="01"))
+    assert "'extra', row 0 has nan" in caplog.text
+
+
+def test_new_labels_may_differ_in_capitals(table):
+    data = pe.check_table(table.assign(let=table.rooms > 2), "price")
+    new = table.assign(sold=table.sold.str.upper(), let=np.where(table.rooms > 2, "TRUE", "FALSE"))
+    pd.testing.assert_frame_equal(data.predictors(new), data.X)
 
 
 @pytest.mark.parametrize("slip", ["York.", "YORK", "Ｙｏｒｋ", "Y ork"])

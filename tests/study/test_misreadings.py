@@ -149,10 +149,12 @@ def test_times_that_cannot_be_placed_are_refused(table, start, freq, form, cause
         pe.check_table(table.assign(t=times), "price", time="t")
 
 
-def test_the_days_of_one_month_are_no_years(table):
-    days = [f"Jan {k % 31 + 1:02}" for k in range(N)]
+@pytest.mark.parametrize("length", [31, 366])
+def test_the_days_of_a_month_or_a_year_are_no_years(table, length):
+    days = np.resize(pd.date_range("2024", periods=length).strftime("%b %d"), 7 * N)
+    rows = pd.concat([table] * 7, ignore_index=True)
     with pytest.raises(ValueError, match="no year"):
-        pe.check_table(table.assign(t=days), "price", time="t")
+        pe.check_table(rows.assign(t=days), "price", time="t")
 
 
 def test_durations_are_seconds(table, saved):

@@ -29,11 +29,10 @@ def test_the_page_stands_alone_and_the_table_stays_text(tmp_path):
     found = pe.study(pe.check_table(table, "<i>y"), {"<u>\x1b": pe.Ridge()})
     found.save(tmp_path / "report.html")
     page = BeautifulSoup((tmp_path / "report.html").read_text("utf-8"), "html.parser")
-    for shown in (page, BeautifulSoup(found._repr_html_(), "html.parser")):
-        assert not shown.select("script, link, i, u, a") and f"{MARKUP}2" in shown.text
-        for paragraph in str(found).split("\n\n")[:-1]:
-            assert " ".join(paragraph.split()) in " ".join(shown.text.split())
-    assert [image["src"][:19] for image in page("img")] == ["data:image/svg+xml;"] * 2
+    assert not page.select("script, link, i, u, a") and f"{MARKUP}2" in page.text
+    for paragraph in str(found).split("\n\n")[:-1]:
+        assert " ".join(paragraph.split()) in " ".join(page.text.split())
+    assert [image["src"][:19] for image in page("img")] == ["data:image/svg+xml;"]
     assert "\x1b" not in str(found) + page.text and "<img src=x>" in page.text
     assert f"is {number(found.estimate**0.5)} (95%" in page.text
 
@@ -51,7 +50,7 @@ def test_the_command_from_a_file_to_a_report(tmp_path, capsys, monkeypatch):
     )
     printed, progress = capsys.readouterr()
     words = " ".join(printed.split())
-    assert "beats the baseline" in words and "--keep n" in words and "held-out" in progress
+    assert "is clearly better" in words and "--keep n" in words and "held-out" in progress
     brier = float(words.split("probabilities) is ")[1].split()[0])
     assert brier == pytest.approx(np.mean(chance * (1 - chance)), abs=0.02)
     assert "PPV" in (tmp_path / "loans-report.html").read_text("utf-8")
@@ -81,7 +80,7 @@ def test_the_command_stops_in_its_own_words(
 
 def test_figures_in_words():
     values = [0, 9.996, 12345.6, -0.012345, 1e-9]
-    assert list(map(number, values)) == ["0", "10.0", "12,346", "−0.0123", "1.00e−09"]
+    assert list(map(number, values)) == ["0", "10.0", "12,346", "−0.0123", "0.00000000100"]
     assert list(map(percent, [-1e-5, 0.004, 0.42, 0.996])) == ["0%", "0.4%", "42%", "99.6%"]
 
 
@@ -173,7 +172,7 @@ def test_the_first_screen_gives_the_error_in_its_unit(tmp_path):
     text, rows = text_of(found, tmp_path), found.predictions
     first = text.split("Which predictors matter")[0]
     assert f"By ${number(np.mean(abs(rows.y - rows.predicted)))} on average" in first
-    assert "clearly better" in first and not re.search("RMSE|skill|baseline|held-out", first)
+    assert "is clearly better" in first and not re.search("RMSE|skill|baseline|held-out", first)
     assert "Big" in text and "Tiny" not in text and "Skill alone" not in text
 
 
@@ -196,5 +195,5 @@ def test_a_forecast_that_is_its_baseline_makes_no_empty_remarks(tmp_path):
     steps = np.random.default_rng(5).normal(size=200)
     table = pd.DataFrame({"t": range(200), "y": steps.cumsum()})
     text = text_of(pe.study(pe.check_table(table, "y", time="t")), tmp_path)
-    assert "clearly better" not in text and "repeating the last value" in text
+    assert "is clearly better" not in text and "repeating the last value" in text
     assert "alibrat" not in text and not re.search(r"\b0%? to 0%? ", text)

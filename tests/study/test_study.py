@@ -94,6 +94,9 @@ def test_a_rare_outcome_is_judged_on_every_event():
         assert row.sensitivity == pytest.approx(recall_score(bad, chance >= row.threshold))
         assert row.ppv == pytest.approx(precision_score(bad, chance >= row.threshold))
         assert row.sensitivity_high - row.sensitivity_low > 0.1
+    bins = found.calibration
+    assert bins.n @ bins.observed == pytest.approx(20)
+    assert bins.n @ bins.predicted == pytest.approx(chance.sum())
     assert found.predict(pd.DataFrame({"x": [-3, 9]})).tolist() == ["ok", "bad"]
     assert found.predict_proba(pd.DataFrame({"x": [9]})).loc[0, "bad"] > 0.9
 
@@ -108,7 +111,7 @@ def test_many_classes_one_with_a_single_row(tmp_path):
     assert "The AUC is" in (tmp_path / "report.html").read_text("utf-8")
 
 
-def test_the_choosing_is_judged_too(monkeypatch):
+def test_model_selection_is_judged_too(monkeypatch):
     """The interval is that of the whole choice, and not that of its winner."""
     table = pd.DataFrame(np.random.default_rng(4).normal(size=(40, 3))).add_prefix("c")
     one = [
@@ -116,7 +119,7 @@ def test_the_choosing_is_judged_too(monkeypatch):
         for name in ["c1", "c2"]
     ]
     data = pe.check_table(table, "c0")
-    monkeypatch.setattr(design, "choose", lambda _: Design("nested interval", ""))
+    monkeypatch.setattr(design, "choose", lambda _: Design("nested interval"))
     found = pe.study(data, one)
     tuned = pe.Tuned(one[0], over={"columntransformer": [m[0] for m in one]}, folds=3, rng=0)
     nested = pe.cv_interval(tuned, data.X, data.y, folds=5, repeats=1, rng=0)

@@ -15,7 +15,7 @@ FEW = 10  # this many distinct values could as well be categories as numbers
 # What programs write for a missing value. Among numbers, so is each of UNKNOWN.
 ABSENT = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"}
 UNKNOWN = {"?", ".", "na", "n/a", "n.a.", "<na>", "nan", "null", "none", "missing", "unknown"}
-SHEET_ERRORS = {"#n/a", "#value!", "#div/0!", "#ref!", "#name?", "#num!", "#null!"}
+UNKNOWN |= {"#n/a", "#value!", "#div/0!", "#ref!", "#name?", "#num!", "#null!"}
 
 
 def as_text(value: Any) -> str:
@@ -54,9 +54,7 @@ def as_objects(words: pd.Series) -> pd.Series:
 
 
 def is_whole(column: pd.Series) -> bool:
-    if column.dtype.kind != "f":
-        return column.dtype.kind in "iu"
-    return not (column.to_numpy() > np.floor(column.to_numpy())).any()
+    return column.dtype.kind in "iuf" and not (column % 1).any()
 
 
 def matches(values: Iterable[Any], pattern: str) -> inputs.Flags:

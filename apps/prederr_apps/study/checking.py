@@ -4,7 +4,6 @@ import codecs
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from html import escape
 from typing import Any
 
 import pandas as pd
@@ -94,12 +93,8 @@ class CheckedTable(Result):
     def _summary(self) -> dict[str, Any]:
         return {"task": self.task, "rows": len(self.y), "predictors": self.X.shape[1]}
 
-    def __repr__(self) -> str:
-        return "\n".join([super().__repr__(), *self.notes])
-
-    def _repr_html_(self) -> str:
-        notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
-        return f'<div class="tex2jax_ignore mathjax_ignore">{super()._repr_html_()}{notes}</div>'
+    def _heading(self) -> str:
+        return "\n".join([super()._heading(), *self.notes])
 
 
 def check_table(
@@ -175,11 +170,11 @@ def check_table(
     reader = Reader(table, [as_text(response)], spelling, sheet)
 
     # Find the columns that the analyst has named.
-    reader.take_from_index([name for name in (groups, time, *several(drop)) if name is not None])
+    reader.take_from_index([groups, time, *several(drop)])
     response = reader.find(response)
-    if not reader.file or response not in reader.table:
-        layout.check_frame(reader.table, response)
     kept, dropped, coded = (set(_found(reader, names)) for names in (keep, drop, categories))
+    if not reader.file:
+        layout.check_frame(reader.table, response, dropped)
     given = {"response": response, "groups": groups, "time": time}
     named = {role: _found(reader, [name])[0] for role, name in given.items() if name is not None}
     if len(set(named.values())) < len(named) or response in dropped:
@@ -226,10 +221,6 @@ def check_table(
     # Ask about whatever could make the split unfair.
     if groups is None:
         columns.ask_about_subjects(times)
-    if not columns.split_by:
-        columns.questions += dependence.about_an_index(reader.levels())
-    if not reader.file and rows.columns[-1] not in dropped:
-        columns.questions += layout.about_a_shift(reader.table)
     facts = pd.DataFrame.from_dict(columns.facts, "index", columns=["role", "distinct", "missing"])
     notes += _about_rare_classes(y, task) + _about_copies(rows, facts["distinct"])
     settled = independent or any(dependence.in_runs(rows[name]) for name in kept | coded)

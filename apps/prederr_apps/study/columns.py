@@ -8,7 +8,7 @@ import pandas as pd
 
 from prederr import inputs
 from prederr_apps.study import dates, dependence, layout, response
-from prederr_apps.study.cells import FEW, alike, as_words, is_whole, is_words, matches, spread
+from prederr_apps.study.cells import FEW, alike, as_words, is_whole, is_words, matches
 from prederr_apps.study.reading import Reader
 
 # id, owner_id, customerID or patient, but not paid or lipid.
@@ -89,8 +89,6 @@ class Columns:
                 self.questions.append(question)
             if reason := self._reason_to_omit(column, distinct):
                 return self.omit(column, reason)
-        if is_words(column) and set(column.cat.categories[:9].str.casefold()) == {"true", "false"}:
-            column = as_words(spread(column, column.cat.categories.str.title().to_numpy(object)))
         if is_words(column) or name not in self.kept:
             self.notes += doubts(column)
         self.predictors[name] = column
@@ -133,8 +131,7 @@ class Columns:
     def ask_about_subjects(self, time: pd.Series | None) -> None:
         distinct = {name: facts[1] for name, facts in self.facts.items()}
         if time is None:
-            question, notes = dependence.about_subjects(self.predictors, distinct, self.kept)
-            self.notes += notes
+            question = dependence.about_subjects(self.predictors, distinct, self.kept, self.notes)
         else:
             open_ = {name: c for name, c in self.predictors.items() if name not in self.kept}
             question = dependence.about_series(open_, distinct, time)

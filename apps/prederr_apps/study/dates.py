@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from prederr_apps.study.cells import as_text, as_words, cite, matches, spread
+from prederr_apps.study.cells import as_text, cite, matches, spread
 
 Order = Literal["day-first", "month-first"]
 
@@ -46,9 +46,8 @@ def _days(written: pd.Index, formats: list[str]) -> pd.DatetimeIndex:
 def look_like(words: pd.Series, formats: list[str] = DAYS + PERIODS) -> bool:
     sample = words.cat.categories[:200]
     could_be = sample[matches(sample, r"(?!-?[\d,]*\.?\d*$).*\d\d.*")]  # but no plain number
-    return 2 * len(could_be) > len(sample) and 2 * _days(could_be, formats).notna().sum() > len(
-        sample
-    )
+    half = len(sample) / 2
+    return len(could_be) > half and _days(could_be, formats).notna().sum() > half
 
 
 def as_dates(words: pd.Series, order: Order | None) -> tuple[pd.Series, pd.Series]:
@@ -64,8 +63,8 @@ def as_dates(words: pd.Series, order: Order | None) -> tuple[pd.Series, pd.Serie
     if (unread := utc.isna() | (parts.rest != "")).any():
         raise ValueError(
             f"Column {words.name!r} should hold dates or numbers, but "
-            f"{cite(words, written[unread])}. Write dates as 2024-03-31, a week that is no ISO "
-            "week as its first day, and a time zone as an offset such as +01:00, not by name."
+            f"{cite(words, written[unread])}. Write all dates as 2024-03-31, a week that is no "
+            "ISO week as its first day, and a time zone as an offset such as +01:00, not by name."
         )
     short = written[~matches(written, r".*\d{4}.*")]
     if len(short) and days.year.max() - days.year.min() > 50:
@@ -82,10 +81,7 @@ def _since_midnight(clock: pd.Series) -> Any:
 
 
 def from_numbers(times: pd.Series) -> pd.Series:
-    """Dates for 20240331 and 202403, for Unix times, and for a spreadsheet's count of days.
-
-    31032024 becomes text, since its order is still open. Others stay numbers.
-    """
+    """Dates for 20240331, 202403 and Unix times. Other numbers stay numbers."""
     known = times.dropna()
     for form, unit in {"%Y%m%d": 100_00, "%Y%m": 100}.items():
         if known.between(1800 * unit + 1, 2200 * unit).all():
@@ -93,25 +89,20 @@ def from_numbers(times: pd.Series) -> pd.Series:
             if dates.count() == len(known):
                 return dates
     if known.between(1_01_1900, 31_12_2100).all() and (known % 10_000).between(1900, 2100).all():
-        return as_words(times.map(_with_strokes, na_action="ignore"))
+        raise ValueError(
+            f"The times in {times.name!r} seem to end in the year, so as numbers they would be out "
+            f"of order: {cite(times, known[:1])}. Write them as 2024-03-31."
+        )
     for per_second in (1, 1_000):
         if (known / per_second).between(5e8, 4e9).all():  # from 1985 to 2096
             return pd.to_datetime(times * (1_000 // per_second), unit="ms")
-    if known.between(15_000, 75_000).all() and re.search("(?i)date|day", str(times.name)):
-        return pd.to_datetime(times, unit="D", origin="1899-12-30").dt.round("s")
     return times
-
-
-def _with_strokes(number: float) -> str:
-    return re.sub(r"(..)(....)$", r"/\1/\2", as_text(number))
 
 
 def order_of(words: pd.Series) -> Order | None:
     """The order that the dates show, or None if it makes no difference."""
     written = words.cat.categories
     written = written[matches(written, r"\d\d?[-/. ]+\d\d?[-/. ]+\d.*")]
-    if written.empty:
-        return None
     year_first = _days(written, ["%y %m %d"])
     if not year_first.hasnans and year_first.year.nunique() < year_first.day.nunique():
         raise ValueError(
@@ -119,17 +110,8 @@ def order_of(words: pd.Series) -> Order | None:
             "so, write the years in full. If not, say dates='day-first' or dates='month-first'."
         )
     by_day, by_month = _days(written, _DAY_FIRST), _days(written, _MONTH_FIRST)
-    day_first = written[by_day.notna() & by_month.isna()]
-    month_first = written[by_month.notna() & by_day.isna()]
-    if len(day_first) and len(month_first):
-        raise ValueError(
-            f"Column {words.name!r} puts the day first in some dates and the month in others: "
-            f"{cite(words, [day_first[0], month_first[0]])}. Write them all as 2024-03-31."
-        )
-    if len(month_first):
-        return "month-first"
-    if len(day_first) or "." in written[0][:3]:  # no country writes month.day.year
-        return "day-first"
+    if by_day.isna().sum() != by_month.isna().sum():  # `as_dates` refuses any in the other order
+        return "day-first" if by_day.isna().sum() < by_month.isna().sum() else "month-first"
     if len(doubtful := written[by_day.notna() & (by_day != by_month)]):
         raise ValueError(
             f"The dates in {words.name!r} can be read in two ways: {cite(words, doubtful[:1])}. "
@@ -139,23 +121,12 @@ def order_of(words: pd.Series) -> Order | None:
 
 
 def check_year_is_given(words: pd.Series) -> None:
-    """Refuse cells such as Jan 05, unless they are plainly months of years, evenly spaced."""
-    written = words.cat.categories
+    """Refuse cells such as Jan 05, unless as months of years they follow on without a break."""
     if not look_like(words, ["%b %y"]):
         return
-    months, days = _days(written, ["%b %y"]), _days(written + " 2000", ["%b %d %Y"])
-    if (
-        months.year.nunique() > 1
-        and not days.hasnans
-        and evenness(months) <= max(evenness(days), 0.7)
-    ):
+    months = _days(words.cat.categories, ["%b %y"]).dropna()
+    if set(np.diff(np.unique(12 * months.year + months.month))) not in ({1}, {3}):
         raise ValueError(
-            f"The dates in {words.name!r} seem to have no year: {cite(words, written[:1])}. Write "
-            "them with the year in full, as 2024-03-31 or 2024-03."
+            f"The dates in {words.name!r} may have no year: {cite(words, words[:1])}. Write them "
+            "with the year in full, as 2024-03-31 or 2024-03."
         )
-
-
-def evenness(times: Any) -> float:
-    """The share of the steps between distinct times that are about the usual step."""
-    steps = np.diff(np.unique(times)).astype(float)
-    return float(np.mean(np.isclose(steps, np.median(steps), rtol=0.15)))

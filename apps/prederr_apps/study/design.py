@@ -13,10 +13,9 @@ MANY_ROWS = 10_000  # from here a fit takes seconds
 
 @dataclass(frozen=True)
 class Design:
-    """The method, why it was chosen, and its folds. `inner` folds choose among the candidates."""
+    """The method and its folds. `inner` folds choose among the candidates."""
 
     method: Literal["nested interval", "cross-validation", "test set", "forecast"]
-    reason: str
     inner: int = 3
     repeats: int = 1
     test: float = 0.25
@@ -29,23 +28,16 @@ def choose(data: CheckedTable) -> Design:
     if data.time is not None:
         return _forecast(data, data.time)
 
-    sizes = {"rows": (n, MANY_ROWS)}
-    if data.groups is not None:
-        sizes["groups"] = (data.groups.nunique(), 1_000)
-    if data.task == "classification":
-        rarer = "rarer" if data.positive is not None else "second commonest"
-        sizes[f"cases of the {rarer} class"] = (int(data.y.value_counts().iloc[1]), 1_000)
-    scarce = [f"{count:,} {what}" for what, (count, ample) in sizes.items() if count < ample]
-    if not scarce:
-        return Design("test set", f"The table has {n:,} rows, enough to spare some", inner)
-    reason = f"The table has {' and '.join(scarce)}, too few to spare a test set"
+    groups = n if data.groups is None else data.groups.nunique()
+    events = n if data.task == "regression" else data.y.value_counts().iloc[1]
+    if n >= MANY_ROWS and min(groups, events) >= 1_000:
+        return Design("test set", inner)
     # With many cases for each predictor the fits hardly differ, and the folds' overlap is harmless.
-    cases = n if data.groups is None else 10 * sizes["groups"][0]
-    if n >= 5_000 or min(n, cases) >= max(2_000, 20 * data.X.shape[1]):
-        return Design("cross-validation", reason, inner)
+    if n >= 5_000 or min(n, 10 * groups) >= max(2_000, 20 * data.X.shape[1]):
+        return Design("cross-validation", inner)
     # Each repeat is 15 runs of the whole choice. A second one steadies a small table's interval.
     repeats = 2 if n * outputs(data) <= 500 and data.X.shape[1] <= 30 else 1
-    return Design("nested interval", reason, repeats=repeats)
+    return Design("nested interval", repeats=repeats)
 
 
 def _forecast(data: CheckedTable, time: pd.Series) -> Design:
@@ -56,7 +48,7 @@ def _forecast(data: CheckedTable, time: pd.Series) -> Design:
     for inner in range(most, 1, -1):  # the first of the inner + 1 blocks must have enough to fit
         first = data.y[(place >= 0) & (place * (inner + 1) < times - tested)]
         if data.task == "regression" or first.nunique() > 1:
-            return Design("forecast", "The rows are in time order", inner, test=tested / times)
+            return Design("forecast", inner, test=tested / times)
     raise ValueError(
         f"In the earliest {len(first):,} rows by {time.name!r}, {data.y.name!r} is always the "
         "same, so nothing can be learnt from them. Start the table nearer to its first change."

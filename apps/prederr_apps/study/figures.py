@@ -22,26 +22,23 @@ _STYLE: Any = {
 }
 
 
-def drawn(found: Findings) -> dict[str, tuple[str, str]]:
-    """Each figure as the address of an image that holds its own data, and its caption."""
-    if found.data.task == "classification":
-        first = _ranking if found.data.positive is not None else _classes
-    else:
-        first = _series if found._history else _scatter
-    # A series' predictions are mostly its past, so their calibration says nothing.
-    wanted = {"first": first} if found._history else {"first": first, "calibration": _calibration}
-    images = {}
+def drawn(found: Findings) -> list[tuple[str, str]]:
+    """The first screen's figure and, for two classes, the calibration plot."""
+    if found.data.task == "regression":
+        return [_image(_series if found._history else _scatter, found)]
+    if found.data.positive is None:
+        return [_image(_calibration, found)]
+    return [_image(_ranking, found), _image(_calibration, found)]
+
+
+def _image(draw: Any, found: Findings) -> tuple[str, str]:
+    """The address of an image that holds its own data, and its caption."""
     with mpl.rc_context(_STYLE):
         pe.plots.use_style()
-        for name, draw in wanted.items():
-            figure, file = Figure(figsize=(4.8, 2.9)), BytesIO()
-            caption = draw(figure.subplots(), found)
-            figure.savefig(file, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Type"]))
-            images[name] = (
-                f"data:image/svg+xml;base64,{b64encode(file.getvalue()).decode()}",
-                caption,
-            )
-    return images
+        figure, file = Figure(figsize=(4.8, 2.9)), BytesIO()
+        caption = draw(figure.subplots(), found)
+        figure.savefig(file, format="svg", metadata={"Date": None})
+    return f"data:image/svg+xml;base64,{b64encode(file.getvalue()).decode()}", caption
 
 
 def _diagonal(ax: Any, through: float) -> None:
@@ -88,25 +85,13 @@ def _ranking(ax: Any, found: Findings) -> str:
     )
 
 
-def _classes(ax: Any, found: Findings) -> str:
-    happened, chance = found._held_out.outcome()
-    colours = [COLOURS["fit"], COLOURS["test"]]
-    ax.hist(
-        [chance[happened], chance[~happened]], range=(0, 1), color=colours, label=["right", "wrong"]
-    )
-    ax.set(xlabel="The chance that the model gave to its pick", ylabel="Cases")
-    ax.legend()
-    return "Right and wrong picks among the tested cases, by how confident the model was."
-
-
 def _calibration(ax: Any, found: Findings) -> str:
     table = found.calibration
     ax.vlines(table["predicted"], table["low"], table["high"], color=COLOURS["fit"])
     ax.plot(table["predicted"], table["observed"], "o", color=COLOURS["fit"])
     _diagonal(ax, table["predicted"].mean())
-    ax.set(xlabel="Mean prediction", ylabel="Mean outcome")
-    ax.locator_params(nbins=5)
+    ax.set(xlabel="Predicted chance", ylabel="Share that came true")
     return (
-        "Held-out rows in groups of similar predictions, with 95% confidence intervals. Where a "
-        "bar lies wholly above the dashed line, the predictions were too low."
+        "Tested cases in groups with similar predictions, with 95% confidence intervals. Where a "
+        "bar lies wholly above the dashed line, the model's chances were too low."
     )

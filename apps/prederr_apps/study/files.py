@@ -27,8 +27,6 @@ def read(
         raise ValueError(f"{path.name} is empty.")
     if is_workbook:
         return workbooks.read(path, wanted, sheet), None, []
-    if sheet is not None:
-        raise ValueError(f"sheet={sheet!r} is for a workbook, and {path.name} is none.")
     try:
         if suffix == ".parquet":
             table = pd.read_parquet(path)

@@ -29,7 +29,7 @@ class Findings:
     importance: pd.DataFrame
     alone: pd.Series
     predictions: pd.DataFrame
-    calibration: pd.DataFrame
+    calibration: Any
     subgroups: dict[str, pd.DataFrame]
     misses: Any
     classes: Any

@@ -1,5 +1,6 @@
-"""Which predictors a model leans on, and whether any is suspiciously good alone."""
+"""Which predictors a model relies on, and whether any is suspiciously good alone."""
 
+from operator import sub
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import prederr as pe
 from prederr.inputs import Floats
-from prederr_apps.study.cases import Cases, predict, residual
+from prederr_apps.study.cases import Cases, predict
 from prederr_apps.study.preparing import outcomes
 
 CELLS_AT_ONCE = 1_000_000
@@ -42,7 +43,8 @@ def table(rises: pd.DataFrame, cases: Cases) -> pd.DataFrame:
     """Permutation importance: each predictor's mean rise with its 95% interval, largest first."""
     cases, lines = cases.take(np.isin(cases.rows, rises.index)), []
     for _, rise in rises.items():
-        found = cases.evaluate(rise.to_numpy(), np.zeros(len(rise)), residual)
+        # With the difference from 0 as the loss, this is an interval for the mean rise.
+        found = cases.evaluate(rise.to_numpy(), np.zeros(len(rise)), sub)
         lines.append([found.estimate, found.low, found.high])
     table = pd.DataFrame(lines, rises.columns, ["estimate", "low", "high"])
     return table.sort_values("estimate", ascending=False, kind="stable")

@@ -1,4 +1,4 @@
-"""Carry out a design: choose a model, and judge the choosing on rows that took no part in it."""
+"""Carry out a design: choose a model, and judge that selection on rows that took no part in it."""
 
 import logging
 from dataclasses import dataclass

@@ -1,16 +1,14 @@
 """Read new rows in the form of the table that was studied, or say how they differ from it."""
 
 import logging
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import infer_dtype
 
 from prederr import inputs
 from prederr_apps.study.cells import ABSENT, cite, gist, spread
-from prederr_apps.study.reading import LOCAL, NUMERIC, Reader
+from prederr_apps.study.reading import LOCAL, Reader
 
 log = logging.getLogger("prederr.study")
 
@@ -29,7 +27,7 @@ def like(reader: Reader, studied: dict[Any, pd.Series], time: object = None) -> 
             if (found[name].dtype.kind == "M") != (known.dtype.kind == "M"):
                 raise ValueError(f"Write {name!r} in the new rows as it is written in the table.")
         elif known.dtype.kind in "Ob":
-            found[name] = _categories(reader, reader.find(name), known)
+            found[name] = _categories(reader.column(reader.find(name), as_codes=True), known)
             _check_labels(found[name], known)
         else:
             unit = reader.spelling.units.get(name, "")
@@ -51,45 +49,30 @@ def _amounts(reader: Reader, name: str, unit: str) -> pd.Series:
     return found.values.astype(float)
 
 
-def _categories(reader: Reader, name: str, known: pd.Series) -> pd.Series:
-    """New rows' categories, spelt as in `known` although pandas may have read 01 as 1."""
-    words, spelt = reader.column(name, as_codes=True), known.dropna().unique()
-    readings: dict[object, list[str]] = {}
-    for word in spelt:
-        readings.setdefault(_as_pandas_reads(str(word)), []).append(word)
-    exact = set() if infer_dtype(reader.table[name]) in NUMERIC else set(spelt)
-    respelt = []
-    for word in words.cat.categories:
-        options = [word] if word in exact else readings.get(_as_pandas_reads(word), [word])
-        if len(options) > 1:
-            raise ValueError(
-                f"In column {name!r}, {cite(words, [word])}, which could be any of "
-                f"{inputs.listing(options)}. Spell it as one of those, and as text."
-            )
-        respelt.append(np.nan if word in ABSENT - exact else options[0])
-    lost = [word for word in spelt if word in {*ABSENT, "None"}]  # pandas reads these as NaN
-    blank = lost[0] if len(lost) == 1 and not (reader.file or known.hasnans) else np.nan
-    return spread(words, np.array(respelt, object), np.array([blank], object))
-
-
-def _as_pandas_reads(word: str) -> object:
-    with suppress(ValueError):
-        if abs(number := float(word)) < 2**53:
-            return number
-    return gist(word)
+def _categories(words: pd.Series, known: pd.Series) -> pd.Series:
+    """New rows' categories, spelt as in `known` where only capitals or spaces differ."""
+    labels = known.dropna().unique()
+    exact = dict.fromkeys(ABSENT, np.nan) | {label: label for label in labels}
+    near = {gist(str(label)): label for label in labels}
+    spelt = [exact.get(word, near.get(gist(word), word)) for word in words.cat.categories]
+    return spread(words, np.array(spelt, object))
 
 
 def _check_labels(new: pd.Series, known: pd.Series) -> None:
-    """Refuse another coding, such as Y for yes. A new label among many only gets a warning."""
-    unseen = new[new.notna() & ~new.isin(known)]
+    """Refuse another coding, such as Y for yes. A stray label or blank only gets a warning."""
+    unseen = new[~new.isin(known)]
     if unseen.empty:
         return
     found = (
         f"In the new rows' {new.name!r}, {cite(new, unseen)}, but the table that was studied had "
         f"only {inputs.listing(known.dropna().unique())}."
     )
-    if known.nunique() <= 2 or (2 * len(unseen) > len(new) and unseen.nunique() > 1):
-        raise ValueError(f"{found} Write them as the table does.")
+    is_most = 2 * unseen.count() > len(new) and unseen.nunique() > 1
+    if is_most or (unseen.count() and known.nunique() <= 2):
+        raise ValueError(
+            f"{found} Write them as the table does. If pandas has read 01 as 1, give the file's "
+            "path in place of the data frame."
+        )
     log.warning("%s The model knows nothing of such labels.", found)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from prederr_apps.study.cells import FEW, SHEET_ERRORS, UNKNOWN, cite, matches, spread
+from prederr_apps.study.cells import FEW, UNKNOWN, cite, matches, spread
 
 # A number as people type it, such as 1,234.5 or 3,5 or $12 or (40) or 7% or 41.6 mm.
 _TYPED = re.compile(
@@ -47,12 +47,8 @@ def numeral(text: str) -> Numeral | None:
         return None
     marks = "".join(mark for mark, allows in _DIGITS.items() if allows(found["digits"]))
     sign = "-" if {"-", "("} & set(found.group("open", "sign", "close")) else ""
-    unit = (found["before"] or "") + (found["after"] or "")
+    unit = (found["before"] or "") + (found["after"] or "").strip()
     return Numeral(sign, found["digits"], found["power"] or "", unit, marks) if marks else None
-
-
-def is_unknown(text: str) -> bool:
-    return (word := text.casefold()) in UNKNOWN or word in SHEET_ERRORS
 
 
 class Numbers(NamedTuple):
@@ -90,41 +86,25 @@ def as_numbers(words: pd.Series, decimal: Decimal, *, surely: bool) -> Numbers |
     if not surely and 10 * sum(numeral(text) is not None for text in sample) < len(sample):
         return None
 
-    found = {text: numeral(text) for text in written if not is_unknown(text)}
+    found = {text: numeral(text) for text in written if text.casefold() not in UNKNOWN}
     numerals = {text: parts for text, parts in found.items() if parts}
-    if not surely and not _are_numbers(words, numerals, [t for t in found if t not in numerals]):
-        return None
-    units = Counter(parts.unit.strip() for parts in numerals.values())
+    units = Counter(parts.unit for parts in numerals.values())
     unit = max(units, key=units.__getitem__, default="")
-    if odd := [text for text, parts in found.items() if not parts or parts.unit.strip() != unit]:
+    if odd := [text for text, parts in found.items() if not parts or parts.unit != unit]:
+        # Faults are a few words among many numbers, or a few rows. More than that makes it codes.
+        few_words = len(numerals) > FEW and len(found) - len(numerals) <= max(5, len(found) / 5)
+        few_rows = words.isin(odd).sum() <= np.clip(2, words.count() / 100, words.count() / 10)
+        if not (surely or few_words or few_rows):
+            return None
         raise ValueError(
             f"Column {words.name!r} holds numbers{f' in {unit}' if unit else ''}, but "
-            f"{cite(words, odd)}. Correct such cells, or say missing={odd[0]!r:.60} if that means "
-            f"unknown. If the column holds codes, say categories={words.name!r}."
+            f"{cite(words, odd)}. Correct such cells, and remove any row of units or repeated "
+            f"header. If that means unknown, say missing={odd[0]!r:.60}. If the column holds "
+            f"codes, say categories={words.name!r}."
         )
     mark = _mark(words, numerals, decimal)
     values = [numerals[text].value(mark) if text in numerals else np.nan for text in written]
     return Numbers(spread(words, values), unit, tuple(t for t in written if t not in found))
-
-
-def _are_numbers(words: pd.Series, numerals: dict[str, Numeral], others: list[str]) -> bool:
-    """Whether the cells are amounts, perhaps with some faults, and not codes such as 2, 3+, 4b."""
-    units = {parts.unit for parts in numerals.values()}
-    amounts = [
-        text
-        for text, parts in numerals.items()
-        if not parts.unit.strip().isalnum()
-        or not parts.digits.isdigit()
-        or (len(numerals) > FEW and (len(units) == 1 or parts.unit.startswith(" ")))
-    ]
-    others = [*others, *numerals.keys() - set(amounts)]
-    if not amounts or not others:
-        return bool(amounts)
-    rows = words.value_counts(sort=False)
-    share = rows[amounts].sum() / (rows[amounts].sum() + rows[others].sum())
-    if len(amounts) > FEW:  # a few words among many numbers are marks; many make it codes
-        return share >= 0.8 or len(others) <= max(FEW / 2, len(amounts) / 10)
-    return share >= 0.9 and rows[others].max() <= max(2, len(words) / 100)
 
 
 def _mark(words: pd.Series, numerals: dict[str, Numeral], decimal: Decimal) -> str:

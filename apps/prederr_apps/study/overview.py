@@ -30,8 +30,9 @@ def paragraphs(found: Findings) -> dict[str, str]:
         "What it predicts": _scope(found),
         "How far off" if found.data.task == "regression" else "What it finds": how_wrong,
         "Without a model": otherwise,
-        "How sure": f"It was tested on {len(found.predictions):,} cases that it had not seen. "
-        f"{how_sure}{_few(found)}",
+        "How sure": f"Each of the {len(found.predictions):,} tested cases was predicted by a model "
+        f"built without it. {how_sure}{_few(found)} Results may differ in another place or at a "
+        "later time.",
     }
     return {heading: plain(text) for heading, text in parts.items() if text}
 
@@ -42,8 +43,8 @@ def _verdict(found: Findings) -> str:
         return f"Do not use this model. It does worse than simply {rule}."
     if not found.versus.high < 0:
         return (
-            f"This model is not shown to be worth using. Simply {rule} does about as well: any "
-            "difference could be chance."
+            f"This model was not clearly better than simply {rule}: any difference could be "
+            "chance. Use that simple rule instead."
         )
     if _leakage(found):
         return "This model looks too good. Do not use it until the check below is made."
@@ -60,7 +61,9 @@ def _rule(found: Findings) -> str:
         return f"repeating the value from {found._history.in_words(found._history.season)} earlier"
     if found.baseline != found.baselines.index[0]:
         return "going by each subject's own average"
-    return "guessing the average" if found.data.task == "regression" else "treating all cases alike"
+    if found.data.positive is not None:
+        return "picking at random"
+    return f"guessing the {'average' if found.data.task == 'regression' else 'commonest class'}"
 
 
 def _leakage(found: Findings) -> str:
@@ -81,16 +84,18 @@ def _scope(found: Findings) -> str:
     what = f"The value of {data.y.name}"
     if data.positive is not None:
         what = f"Whether {data.y.name} is {data.positive}"
-    if history:
-        each = f" for each {subject}" if subject else ""
-        cases = f"{history.in_words(history.step)} ahead{each}"
-    else:
-        cases = f"for a new {subject or 'case'} like those in the table"
-    if data.X.empty:
-        return f"{what}, {cases}, from its own past."
     names = inputs.listing(found.importance.index, 3)
-    when = " for the time being forecast" if history else ""
-    return f"{what}, {cases}. Its inputs ({names}) must be known in advance{when}."
+    if not history:
+        return (
+            f"{what}, for a new {subject or 'case'} like those in the table. Its inputs ({names}) "
+            "must be known in advance."
+        )
+    each = f" for each {subject}" if subject else ""
+    needs = f" It needs the coming period's values of {names}; without them you cannot use it."
+    return (
+        f"{what}, {history.in_words(history.step)} ahead{each}. Longer forecasts were not tested."
+        + (needs if names else "")
+    )
 
 
 def amount(found: Findings, x: float) -> str:
@@ -108,7 +113,7 @@ def _for_a_number(found: Findings) -> tuple[str, str, str]:
     units = "" if found._unit else f", in the units of {found.data.y.name}"
     how_wrong = (
         f"By {amount(found, error.estimate)} on average{units}, where a typical value is "
-        f"{number(np.median(y))}."
+        f"{amount(found, np.median(y)).replace('percentage points', '%')}."
     )
     if not np.isnan(most := found.misses.loc["all", "9 in 10"]):
         how_wrong += f" Nine predictions in ten are within {amount(found, most)}."
@@ -116,7 +121,8 @@ def _for_a_number(found: Findings) -> tuple[str, str, str]:
     if found.versus.high < 0 and baseline < error.estimate:
         otherwise += " The model's gain is that it makes fewer large errors."
     interval = span(error.low, error.high, lambda x: amount(found, x))
-    return how_wrong, otherwise, _likely("average error", interval)
+    how_sure = _likely("average error", interval)
+    return how_wrong, otherwise, f"{how_sure} Single errors can be far larger."
 
 
 def operating_point(found: Findings) -> Any:
@@ -139,14 +145,14 @@ def _for_two_classes(found: Findings) -> tuple[str, str, str]:
         f"{events} Flagging those with a predicted chance of {100 * point.threshold:g}% or more "
         f"raises {point.flagged:,} alarms, and finds {point.found:,} of the {happened.sum():,} "
         f"({percent(point.sensitivity)}). Of the alarms, {point.flagged - point.found:,} "
-        f"({percent(1 - point.ppv)}) are false."
+        f"({percent(1 - point.ppv)}) are false. A lower cut-off finds more, with more false alarms."
     )
-    found_by_rule, how = point.flagged * happened.mean(), "at random"
+    found_by_rule = point.flagged * happened.mean()
     if found.baseline != found.baselines.index[0]:
         order = np.argsort(-found._held_out.baseline[found.data.positive].to_numpy())
-        found_by_rule, how = happened[order[: point.flagged]].sum(), f"by {_rule(found)}"
+        found_by_rule = happened[order[: point.flagged]].sum()
     otherwise = (
-        f"Raising as many alarms {how} finds about {found_by_rule:,.0f} of the "
+        f"Raising as many alarms by {_rule(found)} finds about {found_by_rule:,.0f} of the "
         f"{happened.sum():,}, and {percent(1 - found_by_rule / point.flagged)} of those alarms are "
         "false."
     )
@@ -172,7 +178,7 @@ def _for_many_classes(found: Findings) -> tuple[str, str, str]:
 def _likely(what: str, interval: str) -> str:
     if not interval:
         return ""
-    return f"On new cases, expect the {what} to be {interval} (a 95% confidence interval)."
+    return f"Over many new cases, expect the {what} to be {interval} (a 95% confidence interval)."
 
 
 def _few(found: Findings) -> str:

@@ -1,4 +1,4 @@
-"""A study as text and as HTML. The templates escape everything, so a table's cells stay text."""
+"""A study as text and as HTML. The template escapes everything, so a table's cells stay text."""
 
 import textwrap
 from importlib.metadata import version
@@ -19,23 +19,16 @@ _templates.globals |= {
 }  # fmt: skip
 
 
-def _paragraphs(found: Findings) -> dict[str, str]:
-    notes = {"Notes": " ".join(found.data.notes)} if found.data.notes else {}
-    return overview.paragraphs(found) | method.paragraphs(found) | notes
-
-
-def as_plain_text(found: Findings) -> str:
+def summary(found: Findings) -> str:
+    """The first screen, the method and the notes, as plain text."""
+    parts = overview.paragraphs(found) | method.paragraphs(found)
+    if found.data.notes:
+        parts["Notes"] = " ".join(found.data.notes)
     paragraphs = [
         textwrap.fill(f"{heading}. {text}", 88, break_on_hyphens=False)
-        for heading, text in _paragraphs(found).items()
+        for heading, text in parts.items()
     ]
     return "\n\n".join([overview.title(found), *paragraphs])
-
-
-def summary(found: Findings) -> str:
-    return _templates.get_template("summary.html").render(
-        found=found, paragraphs=_paragraphs(found)
-    )
 
 
 def report(found: Findings) -> str:

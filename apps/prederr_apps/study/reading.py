@@ -50,19 +50,14 @@ class Reader:
         if len(twice := self.table.columns[self.table.columns.duplicated()]):
             raise ValueError(f"Two columns are named {twice[0]!r}. Rename one or remove it.")
 
-    def levels(self) -> dict[str, pd.Index]:
-        """The levels of a frame's index, by their names, unless a column has that name."""
-        index = self.table.index
-        named = {
-            as_text(n or "index"): index.get_level_values(k) for k, n in enumerate(index.names)
-        }
-        return {name: level for name, level in named.items() if name not in self.table}
-
     def take_from_index(self, names: Collection[object]) -> None:
-        """Make a column of each of these that a frame keeps in its index."""
-        levels = self.levels()
-        for name in sorted(levels.keys() & set(map(as_text, names))):
-            self.table.insert(0, name, levels[name])
+        """Make a column of each level of a frame's index that has one of these names, or dates."""
+        index = self.table.index
+        for place, given in enumerate(index.names):
+            name, level = as_text(given or "index"), index.get_level_values(place)
+            has_dates = isinstance(level, pd.DatetimeIndex | pd.PeriodIndex)
+            if name not in self.table and (has_dates or name in map(as_text, names)):
+                self.table.insert(0, name, level)
 
     def find(self, name: object) -> str:
         """The name as the table spells it, which may be in other capitals."""

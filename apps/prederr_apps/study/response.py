@@ -8,7 +8,6 @@ import pandas as pd
 from prederr import inputs
 from prederr_apps.study.cells import (
     FEW,
-    SHEET_ERRORS,
     UNKNOWN,
     alike,
     as_objects,
@@ -31,7 +30,7 @@ def unknown(y: pd.Series) -> pd.Series:
         return y.isna()
     words = y.cat.categories.str.casefold()
     dashes = set() if "+" in words else {"-", "--", "–", "—"}
-    marks = (UNKNOWN - {"none", "unknown"}) | SHEET_ERRORS | dashes
+    marks = (UNKNOWN - {"none", "unknown"}) | dashes
     return y.isna() | y.isin(y.cat.categories[words.isin(marks)])
 
 

@@ -29,13 +29,13 @@ def study(
     rng: int | np.random.Generator | None = 0,
     n_jobs: int | None = None,
 ) -> Study:
-    """Choose a model for a table, and estimate its error with the choosing included.
+    """Choose a model for a table, and estimate its error with model selection included.
 
     1. Choose the design from the counts of rows, events, groups and times.
     2. Choose among the candidates by cross-validation, under squared loss or the Brier score.
     3. Judge that whole procedure on rows that took no part in it.
     4. Compare it with the best rule that uses no predictor, on the same rows.
-    5. Shuffle each predictor in those rows, to see how much the model leans on it.
+    5. Shuffle each predictor in those rows, to see how much the model relies on it.
 
     Parameters
     ----------
@@ -98,7 +98,7 @@ def study(
     }
     errors = {name: test.evaluate(test.y, p, loss) for name, p in predicted.items()}
     error = nested or errors[judging.MODEL]
-    # The sceptic picks a baseline after seeing the test, so to beat it is to beat them all.
+    # The baseline is picked after seeing the test, so to beat it is to beat them all.
     by_rule = pd.Series({name: errors[name].estimate for name in baselines})
     baseline, least = str(by_rule.idxmin()), float(by_rule.min())
     held_out = HeldOut(test, predicted[judging.MODEL], predicted[baseline], data.positive)
@@ -128,7 +128,7 @@ def study(
         importance=ranking,
         alone=importance.alone(training, ranking.index[:100], plan.inner, seed),
         predictions=predictions.set_axis(data.y.index[test.rows]),
-        calibration=held_out.calibration(),
+        calibration=held_out.calibration() if classes else None,
         subgroups={name: held_out.subgroups(name) for name in shown or ranking.index[:3]},
         misses=None if classes else held_out.error_sizes(),
         classes=held_out.by_class() if classes else None,

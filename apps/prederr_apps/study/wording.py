@@ -3,15 +3,12 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 
 def number(x: float) -> str:
     """Three significant figures, and all of a whole part."""
     if np.isnan(x):
         return "–"
-    if x and not 1e-5 <= abs(x) < 1e12:
-        return f"{x:.2e}".replace("-", "−")
     places = 2 - int(np.floor(np.log10(float(f"{abs(x):.2e}")))) if x else 0
     return f"{x:,.{max(places, 0)}f}".replace("-", "−")
 
@@ -34,10 +31,3 @@ def span(low: float, high: float, show: Any = number) -> str:
 def plain(value: Any) -> str:
     """A table's name or value, with any character that a terminal would obey made visible."""
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(value))
-
-
-def moment(time: Any) -> str:
-    is_date = isinstance(time, np.datetime64 | pd.Timestamp)
-    return (
-        str(pd.Timestamp(time)).removesuffix(" 00:00:00") if is_date else f"{round(time, 3):.12g}"
-    )
