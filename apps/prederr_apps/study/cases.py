@@ -48,6 +48,11 @@ class Cases:
         return pe.evaluate(y, predicted, loss=loss, by=by, groups=self.groups, time=self.time)
 
 
+def residual(y: Any, predicted: Any) -> Any:
+    """As a loss, this gives an interval for any mean."""
+    return y - predicted
+
+
 def predict(model: Any, X: pd.DataFrame, classes: list[Any]) -> pd.DataFrame:
     """A column of predictions, or of probabilities for each class."""
     if not classes:

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from prederr.inputs import Flags, Floats
-from prederr_apps.study.cases import Cases
+from prederr_apps.study.cases import Cases, residual
 
 MOST_LEVELS, LEAST_IN_SUBGROUP = 8, 20
 _INTERVAL = ["estimate", "low", "high"]
@@ -44,37 +43,63 @@ class HeldOut:
         return self._shares(among.astype(int), flags).reindex([1]).loc[1, _INTERVAL].tolist()
 
     def outcome(self) -> tuple[Any, Floats]:
-        """Whether the positive class came, or of many the likeliest, and its probability."""
+        """What happened and what was predicted. With many classes: whether the likeliest came."""
         y, predicted = self.cases.y, self.predicted
+        if not self.cases.classes:
+            return y, predicted
         if self.positive is not None:
             return y == self.positive, predicted[self.positive].to_numpy()
         return y == predicted.idxmax(axis=1).to_numpy(), predicted.max(axis=1).to_numpy()
 
     def calibration(self) -> pd.DataFrame:
-        """How often the class came, in bins of similar probabilities."""
-        happened, chance = self.outcome()
-        bins = _in_parts(chance, np.clip(len(chance) // 30, 3, 10))
-        table = self._shares(bins, happened).rename(columns={"estimate": "observed"})
-        return table.assign(predicted=pd.Series(chance).groupby(bins).mean())
+        """What happened in groups of similar predictions."""
+        y, forecast = self.outcome()
+        if self.cases.classes:  # probabilities near 0 or 1 need many rows to show a fault
+            parts = np.clip(min(y.sum(), (~y).sum()) // 4, 3, 10)
+            group = _in_parts(forecast, parts, forecast * (1 - forecast) + 1e-9)
+        else:
+            group = _in_parts(forecast, np.clip(len(y) // 15, 3, 10))
+        mean = pd.Series(forecast).groupby(group).mean()
+        if self.cases.classes:
+            table = self._shares(group, y)
+        else:  # an interval for the mean residual is free of the spread of the group's predictions
+            table = self._by(group, y, forecast, residual)
+            table[_INTERVAL] = table[_INTERVAL].add(mean, axis=0)
+        table.insert(1, "predicted", mean)
+        return table.rename(columns={"estimate": "observed"}).reset_index(drop=True)
 
     def subgroups(self, name: str) -> pd.DataFrame:
-        """The model's error and the baseline's, at each level of a column."""
+        """The model's error, the baseline's and the mean outcome, at each level of a column."""
         y, loss, levels = self.cases.y, self.cases.loss, _levels(self.cases.X[name])
+        happened, forecast = self.outcome()
         table = self._by(levels.codes, y, self.predicted, loss)
         table["baseline"] = self._by(levels.codes, y, self.baseline, loss)["estimate"]
+        means = pd.DataFrame({"predicted": forecast, "observed": happened}).groupby(levels.codes)
+        table = table.join(means.mean()).set_axis(levels.categories)
         # Where the rarer outcome never came, the losses show nothing of what it would cost.
-        happened = self.outcome()[0] if self.cases.classes else y
-        one_sided = pd.Series(happened).groupby(levels.codes).nunique() == 1
+        one_sided = table["observed"].isin([0, 1]) & bool(self.cases.classes)
         table.loc[one_sided | (table["n"] < LEAST_IN_SUBGROUP), ["low", "high"]] = np.nan
-        return table.set_axis(levels.categories)
+        return table
 
     def error_sizes(self) -> pd.DataFrame:
-        """The absolute error that each share of the rows stays within."""
+        """The absolute error that a share of rows stay within, overall and by thirds."""
+        size, third = abs(self.cases.y - self.predicted), _in_parts(self.predicted, 3)
+        parts = {"all": np.ones(len(size), bool)}
+        if len(size) >= 90 and len(set(third)) == 3:
+            parts |= {name: third == k for k, name in enumerate(["lowest", "middle", "highest"])}
         shares = {"half": 10, "8 in 10": 16, "9 in 10": 18, "19 in 20": 19}  # in twentieths
-        # As in a conformal interval: a new error is as likely to take any of m + 1 ranks.
-        ordered = [*np.sort(abs(self.cases.y - self.predicted)), np.nan]
-        bounds = {name: ordered[ceil(k * len(ordered) / 20) - 1] for name, k in shares.items()}
-        return pd.DataFrame(bounds, ["all"]).assign(worst=ordered[-2])
+        lines = {}
+        for name, rows in parts.items():
+            # As in a conformal interval: a new error is as likely to take any of m + 1 ranks.
+            ordered = [*np.sort(size[rows]), np.nan]
+            bounds = [ordered[ceil(share * len(ordered) / 20) - 1] for share in shares.values()]
+            lines[name] = [
+                min(self.predicted[rows]),
+                max(self.predicted[rows]),
+                *bounds,
+                ordered[-2],
+            ]
+        return pd.DataFrame.from_dict(lines, "index", columns=["from", "to", *shares, "worst"])
 
     def by_class(self) -> pd.DataFrame:
         """For each class against the rest: its held-out rows, and the AUC."""
@@ -106,9 +131,11 @@ class HeldOut:
         return pd.DataFrame(lines, columns=["class", "threshold", "flagged", "found", *rates])
 
 
-def _in_parts(values: Any, count: int) -> Any:
-    """For each value, which of `count` parts of about equal size it is in. Ties stay together."""
-    return ((rankdata(values) - 0.5) * count // len(values)).astype(int)
+def _in_parts(values: Floats, count: int, weights: Floats | None = None) -> Any:
+    """For each value, which of `count` parts of about equal weight it is in. Ties stay together."""
+    place = np.unique(values, return_inverse=True)[1]
+    sizes = np.bincount(place, weights)
+    return ((sizes.cumsum() - sizes / 2) * count // sizes.sum()).astype(int)[place]
 
 
 def _levels(column: pd.Series) -> pd.Categorical:

@@ -29,7 +29,7 @@ class Findings:
     importance: pd.DataFrame
     alone: pd.Series
     predictions: pd.DataFrame
-    calibration: Any
+    calibration: pd.DataFrame
     subgroups: dict[str, pd.DataFrame]
     misses: Any
     classes: Any

@@ -41,8 +41,7 @@ class Study(Findings):
         The held-out rows: `y`, and `predicted` or a column such as `p_Yes` for each class.
     calibration, subgroups, misses, classes, thresholds
         The report's other tables. `subgroups` has one for each column shown. `misses`, the sizes
-        of the errors, is for a number, and the other three are for classes. Those that do not
-        apply are None.
+        of the errors, is for a number, and the last two are for classes. The others are None.
     data
         The table that was studied.
     """

@@ -128,7 +128,7 @@ def study(
         importance=ranking,
         alone=importance.alone(training, ranking.index[:100], plan.inner, seed),
         predictions=predictions.set_axis(data.y.index[test.rows]),
-        calibration=held_out.calibration() if classes else None,
+        calibration=held_out.calibration(),
         subgroups={name: held_out.subgroups(name) for name in shown or ranking.index[:3]},
         misses=None if classes else held_out.error_sizes(),
         classes=held_out.by_class() if classes else None,
