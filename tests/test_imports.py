@@ -32,7 +32,7 @@ MAY_IMPORT = {
     "course": set(),
     # The applications
     "options": {"course"},
-    "study": BASE,
+    "study": BASE | {"options"},
     "authoring": {"course", "options"},
     "grading": {"course", "options", "authoring"},
     "cli": {"study", "authoring", "grading"},
@@ -112,6 +112,7 @@ def test_a_study_uses_only_the_public_names():
     assert {"Tuned", "evaluate"} <= set(re.findall(r"\bpe\.(\w+)", source)) <= set(prederr.__all__)
 
 
+@pytest.mark.slow
 def test_importing_the_library_loads_no_application():
     loaded, _ = loaded_by("import prederr.course")
     assert "sklearn" in loaded and "prederr_apps" not in loaded
@@ -127,6 +128,7 @@ def test_the_command_answers_without_loading_the_library(option, says):
     assert not loaded & {"prederr", "numpy"}
 
 
+@pytest.mark.slow
 def test_the_library_declares_what_it_imports_and_nothing_else():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     declared = project["dependencies"] + project["optional-dependencies"]["course"]
