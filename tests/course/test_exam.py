@@ -71,6 +71,8 @@ def test_the_whole_bank_makes_a_set_a_paper_and_a_key_that_agree(folder):
 
     seed = re.search(r"The seed is (\d+)", key.text)[1]
     assert int(seed) > 2**90
+    for question in written_questions(read_blocks(made.solutions)):  # which assistants see
+        assert not any(seed in block.text for block in question.guide)
     with zipfile.ZipFile(made.handout) as handout:
         (name,) = handout.namelist()
         seen = handout.read(name).decode() + str(paper)

@@ -112,7 +112,7 @@ class Columns:
                 raise ValueError(
                     f"Column {name!r} looks like an identifier, and its values repeat. To predict "
                     f"for new subjects, say groups={name!r}. To use it as a predictor, say "
-                    f"categories={name!r}."
+                    f"categories={name!r} if it holds codes, or else keep={name!r}."
                 )
             if "groups" not in self.split_by:
                 self.questions.append(dependence.own_series(name, "drop"))
