@@ -201,7 +201,8 @@ def test_addresses_reach_the_buttons_the_command_and_the_links(book):
         BOOK_REPO_BRANCH="term/one",
         BOOK_SITE_URL="https://example.org/book/",
     )
-    assert "CPU seconds" not in log, "an address is no reason to run the pages again"
+    # An address is no reason to run a page again, unless it prints the command to install.
+    assert re.findall(r"(\w+): \S+ CPU seconds", log) == ["three"]
     for link in [
         "mybinder.org/v2/gh/owner/fork/term%2Fone?urlpath=lab/tree/notebooks/01-chapter-one.ipynb",
         "colab.research.google.com/github/owner/fork/blob/book-notebooks/01-chapter-one.ipynb",
