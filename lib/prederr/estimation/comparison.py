@@ -41,9 +41,9 @@ def compare(
     A row sways the difference twice: when it is predicted, and when it is trained on. The
     jackknife sees both. With D₋ⱼ the cross-validated difference without fold j at all,
 
-        se² = (K − 1)/K × [Σⱼ (D₋ⱼ − their mean)² − s²/2].
+        se² = (K − 1)/K × [Σⱼ (D₋ⱼ − their mean)² − v/2].
 
-    Here s² is the residual variance of the table of differences for each pair of folds, after an
+    Here v is the residual variance of the table of differences for each pair of folds, after an
     effect for each fold. It is the noise of refitting, which the jackknife would count many times
     over (Efron and Stein, 1981). se² is averaged over the repeats, and is at least the naive one.
     The interval is ± t standard errors on K − 1 degrees of freedom, widened if need be to hold

@@ -81,7 +81,8 @@ def assess(
     level = inputs.fraction(level, "level")
     rows = score(data, L, predictions, fold)
     (losses,) = rows.losses
-    sample = rows.sample(losses)  # it has their mean, and the standard error s/√m
+    sample = Sample.of(losses)  # their mean, and its standard error s/√m
+    sample = rows.in_units(sample)  # this changes it only with groups or time
     ends = mean_interval(rows, sample, level)
     return replace(report(rows, sample.mean, sample.se, ends, level), n=data.n)
 
@@ -168,7 +169,8 @@ def paired_test(
     differences = first - second
     if np.abs(differences).max() < 1e-12 * abs(first.mean()):  # only rounding differs
         differences *= 0
-    D = rows.sample(differences)  # it has their mean, and the standard error s/√m
+    D = Sample.of(differences)  # their mean, and its standard error s/√m
+    D = rows.in_units(D)  # this changes it only with groups or time
 
     if rows.counts_errors and data.independent:
         wins, defeats = np.sum(differences > 0.5), np.sum(differences < -0.5)

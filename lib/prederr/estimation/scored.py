@@ -1,7 +1,7 @@
 """Held-out rows with their losses, and what an interval must allow for in a sample that is small.
 
-None of this is in the book's formulas. It matters when a class is absent, when every loss is the
-same, or when an end would fall outside the metric's range.
+An ordinary sample needs none of these allowances. They matter when a class is absent, when every
+loss is the same, or when two sets of predictions differ on very few rows.
 """
 
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ import pandas as pd
 from prederr import inputs
 from prederr.estimation.influence import row_values
 from prederr.inputs import Floats, Rows
-from prederr.metrics.dependence import as_sample
+from prederr.metrics.dependence import in_units
 from prederr.metrics.intervals import Ends, Sample, for_unseen, widest
 from prederr.resampling import METRICS, Data, Scorer
 
@@ -50,10 +50,10 @@ class Scored:
         """The most by which two means can differ."""
         return self.limits[1] - self.limits[0]
 
-    def sample(self, values: Floats) -> Sample:
-        """One value a row, as independent units. There must be enough for an interval."""
+    def in_units(self, by_row: Sample) -> Sample:
+        """Allow for any groups or time order. There must be enough units for an interval."""
         data = self.data
-        sample = as_sample(values, data.groups, data.time)
+        sample = in_units(by_row, data.groups, data.time)
         self.L.check_defined(sample.mean)
         if sample.m < 2 and not (data.independent and self.counts_errors):
             one_group = data.groups is not None and data.groups.max() == 0

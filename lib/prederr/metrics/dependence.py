@@ -32,16 +32,18 @@ def clustered(rows: Sample, cluster: Rows) -> Sample:
 
 
 def as_sample(values: Floats, groups: Rows | None = None, time: Rows | None = None) -> Sample:
-    """One value a row, as a sample of independent units: rows, groups, or batches of time.
+    """One value a row, as a sample of independent units."""
+    return in_units(Sample.of(values), groups, time)
+
+
+def in_units(rows: Sample, groups: Rows | None, time: Rows | None) -> Sample:
+    """Count groups, or batches of time, in place of rows. With neither, nothing changes.
 
     Groups and times are numbered from 0. With both, the variance is that of the groups plus that
     of the batches, less that of their cells, which both count (Cameron, Gelbach and Miller,
     2011); but never less than either alone.
     """
-    mean, n = float(values.mean()), len(values)
-    rows = Sample(mean, values - mean if np.isfinite(mean) else np.zeros(n), n)
-    if rows.se < 1e-14 * abs(mean):  # they differ only by rounding
-        rows = Sample(mean, np.zeros(n), n)
+    mean, n = rows.mean, rows.m
     ways = [way for way in (groups, None if time is None else batches(time)) if way is not None]
     if not ways:
         return rows

@@ -29,6 +29,16 @@ class Sample:
     rows: int
     design_effect: float = 1.0
 
+    @classmethod
+    def of(cls, losses: Floats) -> "Sample":
+        """Independent rows: the mean loss, and each loss's deviation from it."""
+        L_bar, m = float(losses.mean()), len(losses)
+        if np.isfinite(L_bar):
+            sample = cls(L_bar, losses - L_bar, m)
+            if sample.se >= 1e-14 * abs(L_bar):  # or else they differ only by rounding
+                return sample
+        return cls(L_bar, np.zeros(m), m)
+
     @property
     def m(self) -> int:
         return len(self.deviations)

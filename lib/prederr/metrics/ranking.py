@@ -127,12 +127,12 @@ def roc(y: ArrayLike, score: ArrayLike, *, positive: Hashable = None) -> ROC:
     thresholds, tpr, fpr = np.append(np.inf, scores), tp / m1, fp / m0
 
     # The placement at each distinct score, weighted below by the share of the class that has it.
-    of_positives, of_negatives = 1 - _midpoints(fpr), _midpoints(tpr)
+    placement1, placement0 = 1 - _midpoints(fpr), _midpoints(tpr)
     positives_at, negatives_at = np.diff(tp), np.diff(fp)
-    auc, se = float(negatives_at @ of_negatives / m0), np.nan
+    auc, se = float(negatives_at @ placement0 / m0), np.nan
     if min(m1, m0) > 1:
-        v1 = positives_at @ (of_positives - auc) ** 2 / (m1 - 1)
-        v0 = negatives_at @ (of_negatives - auc) ** 2 / (m0 - 1)
+        v1 = positives_at @ (placement1 - auc) ** 2 / (m1 - 1)
+        v0 = negatives_at @ (placement0 - auc) ** 2 / (m0 - 1)
         se = float(np.sqrt(v1 / m1 + v0 / m0))
 
     design_effect, units = 1.0, m1 + m0
