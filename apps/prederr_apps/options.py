@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import re
 import sys
 from collections.abc import Callable
 
@@ -32,3 +33,11 @@ def at_least(least: float, kind: Callable[[str], float] = float) -> Callable[[st
         return kind(text)
 
     return number
+
+
+def site_address(text: str) -> str:
+    """The address of a copy of the book's site, with no final slash. It may be empty."""
+    address = text.strip().removesuffix("/index.html").rstrip("/")
+    if address and not re.fullmatch(r"https?://[\w.:-]+(/[\w./~%+-]*)?", address):
+        raise argparse.ArgumentTypeError("must look like https://HOST/FOLDER, with %20 for a space")
+    return address

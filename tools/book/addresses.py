@@ -3,11 +3,14 @@
 import os
 import re
 import subprocess
+from argparse import ArgumentTypeError
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
 from sphinx.errors import ConfigError
+
+from prederr_apps.options import site_address
 
 
 def git(root: Path, *arguments: str) -> str:
@@ -44,11 +47,10 @@ class Addresses:
         repository = web_address(remote)
         if given and not repository:
             raise ConfigError("BOOK_REPO_URL must look like https://github.com/OWNER/NAME")
-        site = os.environ.get("BOOK_SITE_URL", "").strip().removesuffix("/index.html").rstrip("/")
-        if site and not re.fullmatch(r"https?://[\w.:-]+(/[\w./~%+-]*)?", site):
-            raise ConfigError(
-                "BOOK_SITE_URL must look like https://HOST/FOLDER, with %20 for a space"
-            )
+        try:
+            site = site_address(os.environ.get("BOOK_SITE_URL", ""))
+        except ArgumentTypeError as error:
+            raise ConfigError(f"BOOK_SITE_URL {error}") from None
         branch = os.environ.get("BOOK_REPO_BRANCH") or git(root, "branch", "--show-current")
         notebooks = os.environ.get("BOOK_NOTEBOOK_BRANCH", "book-notebooks")
         return cls(site, repository or "", branch or "HEAD", notebooks)

@@ -2,11 +2,10 @@
 
 import argparse
 import os
-import re
 import secrets
 from pathlib import Path
 
-from prederr_apps.options import at_least, explained
+from prederr_apps.options import at_least, explained, site_address
 
 
 def _release(options: argparse.Namespace) -> int:
@@ -45,13 +44,6 @@ def _challenge(options: argparse.Namespace) -> int:
     return 0
 
 
-def _address(text: str) -> str:
-    address = text.strip().removesuffix("/index.html").rstrip("/")
-    if address and not re.fullmatch(r"https?://[\w.:-]+(/[\w./~%+-]*)?", address):
-        raise argparse.ArgumentTypeError("must look like https://HOST/FOLDER, with %20 for a space")
-    return address
-
-
 def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     """Add a parser for each command. Its default `run` takes the options and gives the status."""
     release = commands.add_parser("release", help="check a set and write its handout")
@@ -81,7 +73,7 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
     for command in (release, challenge):
         command.add_argument(
             "--book",
-            type=_address,
+            type=site_address,
             default=os.environ.get("BOOK_SITE_URL", ""),
             metavar="URL",
             help="the address of your copy of the book's site (default: $BOOK_SITE_URL)",

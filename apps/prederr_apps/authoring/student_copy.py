@@ -10,7 +10,7 @@ import nbformat
 from nbformat import NotebookNode, v4
 
 from prederr.course.errors import CourseError
-from prederr.course.exercise import Function, Scored
+from prederr.course.exercise import Function, Part, Scored
 from prederr.course.sets import BOOK_CHECKS, is_the_books
 from prederr_apps.authoring.sets import ExerciseSet
 from prederr_apps.authoring.source import Block, Written, read_blocks, written_questions
@@ -143,6 +143,19 @@ def _install(book: str) -> NotebookNode:
     )
 
 
+def _opening(
+    exercises: ExerciseSet, parts: list[Part], source: str, book: str
+) -> list[NotebookNode]:
+    """The precision and the install cell, where the set needs them and its `source` lacks them."""
+    cells = []
+    is_exact = any(not isinstance(part, Scored) for part in parts)
+    if is_exact and "three significant figures" not in source.partition("\n## ")[0]:
+        cells.append(v4.new_markdown_cell(_PRECISION))
+    if "prederr" in source and "pip install" not in source and not is_the_books(exercises.checks):
+        cells.append(_install(book))
+    return cells
+
+
 def student_notebook(exercises: ExerciseSet, book: str = "") -> NotebookNode:
     """The student copy of a set. The same source always gives the same notebook."""
     parts = [part for exercise in exercises.exercises for part in exercise.parts]
@@ -163,19 +176,9 @@ def student_notebook(exercises: ExerciseSet, book: str = "") -> NotebookNode:
             pictures = {"attachments": block.metadata} if block.metadata else {}
             cells.append(v4.new_markdown_cell(text, **pictures))
     first_code = next((i for i, cell in enumerate(cells) if cell.cell_type == "code"), None)
-    source = "\n".join(cell.source for cell in cells)
     if first_code is not None:
-        opening = []
-        is_exact = any(not isinstance(part, Scored) for part in parts)
-        if is_exact and "three significant figures" not in source.partition("\n## ")[0]:
-            opening.append(v4.new_markdown_cell(_PRECISION))
-        if (
-            "prederr" in source
-            and "pip install" not in source
-            and not is_the_books(exercises.checks)
-        ):
-            opening.append(_install(book))
-        cells[first_code:first_code] = opening
+        source = "\n".join(cell.source for cell in cells)
+        cells[first_code:first_code] = _opening(exercises, parts, source, book)
     cells += _closing(questions, is_checked=bool(parts))
     for number, cell in enumerate(cells, start=1):
         cell.id = f"cell-{number}"
